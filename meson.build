@@ -1,0 +1,36 @@
+project(
+  'libfib',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wconversion',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+public_includes = include_directories('include')
+threads_dep = dependency('threads')
+
+subdir('src')
+subdir('tools')
+if get_option('bench')
+  subdir('bench')
+endif
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Read sections and grace periods, over liburcu. A NULL flavour is libfib's default, bp, whose
+ * read lock is inlined.
+ */
+#ifndef FIB_BASE_RCU_H
+#define FIB_BASE_RCU_H
+
+#include <stdbool.h>
+
+#include <urcu/urcu-bp.h>
+
+#include <urcu/static/urcu-bp.h>
+
+#include "base/compiler.h"
+
+/* Tells when a grace period has passed. There is one for each flavour in use. */
+struct grace_clock;
+
+ALWAYS_INLINE void read_section_enter(const struct rcu_flavor_struct *flavor)
+{
+	if (likely(!flavor))
+		_urcu_bp_read_lock();
+	else
+		flavor->read_lock();
+}
+
+ALWAYS_INLINE void read_section_leave(const struct rcu_flavor_struct *flavor)
+{
+	if (likely(!flavor))
+		_urcu_bp_read_unlock();
+	else
+		flavor->read_unlock();
+}
+
+/* Also starts liburcu's thread. Return: 0, -EAGAIN (no thread can be started) or -EINVAL. */
+int fib__grace_clock(const struct rcu_flavor_struct *flavor, struct grace_clock **clock);
+
+/* A ticket that comes due once every read section now under way has ended. Never blocks. */
+unsigned long fib__grace_ticket(struct grace_clock *clock);
+bool fib__grace_is_due(const struct grace_clock *clock, unsigned long ticket);
+
+/* Block for a grace period. Return: 0, or -EDEADLK inside a section of the default flavour. */
+int fib__grace_wait(const struct rcu_flavor_struct *flavor);
+
+#endif
