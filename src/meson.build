@@ -2,6 +2,9 @@ urcu_dep = dependency('liburcu-bp')
 private_includes = include_directories('.')
 
 core_sources = files(
+  'base/text_format.c',
+  'base/text_names.c',
+  'base/text_parse.c',
   'base/version.c',
 )
 

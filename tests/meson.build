@@ -1,2 +1,3 @@
 cmocka_dep = dependency('cmocka')
 test_env = {'FIB_DATA_DIR': get_option('data_dir')}
+subdir('text')
