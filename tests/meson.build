@@ -1,3 +1,10 @@
 cmocka_dep = dependency('cmocka')
 test_env = {'FIB_DATA_DIR': get_option('data_dir')}
+
+subdir('support')
 subdir('text')
+
+# Last, because the targets use what the folders above define.
+if get_option('fuzz')
+  subdir('fuzz')
+endif

@@ -1,0 +1,15 @@
+# libFuzzer targets, one a line: NAME: [sources, dependencies]. Each becomes fuzz_NAME, and starts
+# from the files in corpus/NAME if that folder exists.
+fuzz_targets = {
+}
+
+fuzz_run = find_program('run')
+foreach name, target : fuzz_targets
+  fuzzer = executable(
+    'fuzz_' + name,
+    target[0],
+    dependencies: [target[1], test_support_dep],
+    link_args: '-fsanitize=fuzzer',
+  )
+  test('fuzz_' + name, fuzz_run, args: fuzzer, suite: 'fuzz', timeout: 0)
+endforeach
