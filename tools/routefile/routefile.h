@@ -17,6 +17,8 @@ enum routefile_label { ROUTEFILE_NEXT_HOP, ROUTEFILE_ORIGIN_AS };
 /* Zero is the default in every field. */
 struct routefile_opts {
 	enum routefile_label label;
+	const char *column;   /* the label's column, in a file with a header */
+	const char *table;    /* the table to take from ip's output; the default is main */
 	const char *peer;     /* take only this BGP peer's routes: an address or an AS number */
 	bool mask_host_bits;  /* read 192.0.2.77/24 as 192.0.2.0/24 instead of refusing it */
 	bool allow_truncated; /* keep the whole records of a cut-off file, with a warning */
@@ -41,7 +43,7 @@ struct routefile {
 	size_t withdrawals;
 	/* Labels are numbered from 1 in order of appearance, so each is below @label_count. */
 	uint32_t label_count;
-	struct routefile_labels *labels;
+	struct routefile_store *store;
 };
 
 /*
@@ -54,6 +56,12 @@ int routefile_read(struct routefile *file, const char *path, const struct routef
 /* As routefile_read(), from memory. @name stands for the path in messages. */
 int routefile_parse(struct routefile *file, const char *name, const void *data, size_t size,
 		    const struct routefile_opts *opts, char error[ROUTEFILE_ERROR_SIZE]);
+
+/*
+ * Fill a zeroed @file from some other source, a route at a time. @route->nexthop is ignored.
+ * Return: 0, -EEXIST (the first stays), -ENOSPC or -ENOMEM.
+ */
+int routefile_add(struct routefile *file, const struct fib_route *route, const char *label);
 
 /* A label's text, which is "" for ROUTEFILE_NO_LABEL. */
 const char *routefile_label(const struct routefile *file, uint32_t label);

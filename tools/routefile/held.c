@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/* Putting together the route of a text line, and handing it on once it is whole. */
+#include "routefile/text.h"
+
+/* ip prints "default" for both families, so the rest of the line has to tell. */
+static uint8_t family_of_default(const struct text *t)
+{
+	struct span rest = {t->label, t->held.label_length};
+	struct fib_prefix address;
+
+	if (t->held.route.src.family)
+		return t->held.route.src.family;
+	while (rest.length) {
+		const struct span word = span_word(&rest, NULL);
+
+		/* The family of a gateway is named only if it is not the route's. */
+		if (span_among(word, "inet6 scope"))
+			return AF_INET;
+		if (span_among(word, "pref"))
+			return AF_INET6;
+	}
+	for (rest = (struct span){t->label, t->held.label_length}; rest.length;) {
+		const struct span word = span_word(&rest, NULL);
+
+		/* A tunnel's addresses say nothing of the route. */
+		if (span_among(word, "encap")) {
+			while (rest.length && !span_among(span_word(&rest, NULL), "via"))
+				continue;
+		} else if (fib_parse_address(&address, word.at, word.length, NULL) == 0) {
+			return address.family;
+		}
+	}
+	return t->old_ipv6 && (t->held.route.metric || !t->held.from_ip) ? AF_INET6 : AF_INET;
+}
+
+int text_release(struct text *t)
+{
+	struct held_route *held = &t->held;
+	struct fib_route *route = &held->route;
+	struct reader *r = t->reader;
+	const uint64_t place = r->place;
+
+	if (!held->line)
+		return 0;
+	r->place = held->line;
+	held->line = 0;
+	if (held->is_default)
+		route->dst.family = family_of_default(t);
+	if (route->src.len && (route->dst.family != AF_INET6 || route->src.family != AF_INET6))
+		return reader_fail(r, "only an IPv6 route can have a source, which must be IPv6");
+	t->old_ipv6 = route->dst.family == AF_INET6 &&
+		      !(held->from_ip && memmem(t->label, held->label_length, "pref ", 5));
+
+	const int error =
+		reader_apply(r, held->op, route, (struct span){t->label, held->label_length});
+	r->place = place;
+	return error;
+}
+
+int text_hold(struct text *t, enum fib_op op, const struct fib_prefix *prefix)
+{
+	const int error = text_release(t);
+
+	t->held = (struct held_route){.line = t->reader->place, .op = op, .route.dst = *prefix};
+	return error;
+}
+
+int text_hold_written(struct text *t, enum fib_op op, struct span prefix)
+{
+	struct fib_prefix dst = {0};
+	const bool is_default = prefix.length == strlen("default") && span_among(prefix, "default");
+	int error = is_default ? 0 : reader_prefix(t->reader, prefix, &dst);
+
+	if (!error)
+		error = text_hold(t, op, &dst);
+	t->held.is_default = is_default;
+	return error;
+}
+
+int text_append(struct text *t, struct span text)
+{
+	if (text.length > sizeof(t->label) - t->held.label_length)
+		return reader_fail(t->reader, "the route's label is longer than 256 KiB");
+	memcpy(t->label + t->held.label_length, text.at, text.length);
+	t->held.label_length += text.length;
+	return 0;
+}
+
+int text_append_field(struct text *t, struct field field)
+{
+	struct span text = field.text;
+
+	for (const char *quote; field.quoted && (quote = memchr(text.at, '"', text.length));) {
+		const size_t length = (size_t)(quote - text.at) + 1;
+		const int error = text_append(t, (struct span){text.at, length});
+
+		if (error)
+			return error;
+		text = span_from(text, length + 1);
+	}
+	return text_append(t, text);
+}
+
+int text_append_address(struct text *t, struct span text)
+{
+	struct fib_prefix address;
+	char usual[FIB_TEXT_SIZE];
+
+	if (span_has(text, ':') && fib_parse_address(&address, text.at, text.length, NULL) == 0)
+		text = (struct span){usual, (size_t)fib_format_address(usual, &address)};
+	return text_append(t, text);
+}
+
+int text_set_source(struct text *t, struct span text)
+{
+	return span_among(text, "all") ? 0 : reader_prefix(t->reader, text, &t->held.route.src);
+}
+
+int text_set_metric(struct text *t, struct span text)
+{
+	if (span_number(text, &t->held.route.metric))
+		return 0;
+	return reader_fail(t->reader, "the metric '%.*s' is not a number from 0 to 4294967295",
+			   SPAN_ARGS(text));
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: MIT */
+/* Bytes from a descriptor or from memory, decompressed by libarchive. */
+#include "routefile/input.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CHUNK ((size_t)64 * 1024)
+/* The most that one read adds to the window: two bytes of UTF-16 become three at most. */
+#define ROOM (2 * CHUNK)
+
+static int fail(struct input *in, int code, const char *error)
+{
+	in->error = error ? error : strerror(code);
+	return -code;
+}
+
+static int fail_in_archive(struct input *in)
+{
+	const char *error = archive_error_string(in->archive);
+
+	if (!error)
+		error = "the compressed data is damaged or cut off";
+	/* libarchive has no code for this; liblzma's is passed on as "no progress". */
+	in->cut_off = strcasestr(error, "truncated") || strcasestr(error, "no progress");
+	return fail(in, EIO, in->cut_off ? "the compressed data is cut off" : error);
+}
+
+int input_open_plain(struct input *in, int fd)
+{
+	*in = (struct input){.fd = fd, .capacity = 2 * ROOM, .buffer = calloc(1, 2 * ROOM + 1)};
+	return in->buffer ? 0 : fail(in, ENOMEM, NULL);
+}
+
+static int open_archive(struct input *in, int fd, const void *data, size_t size)
+{
+	struct archive_entry *entry;
+
+	if (input_open_plain(in, fd) < 0)
+		return -ENOMEM;
+	in->archive = archive_read_new();
+	if (!in->archive)
+		return fail(in, ENOMEM, NULL);
+	archive_read_support_filter_gzip(in->archive);
+	archive_read_support_filter_bzip2(in->archive);
+	archive_read_support_filter_xz(in->archive);
+	archive_read_support_filter_zstd(in->archive);
+	archive_read_support_format_raw(in->archive);
+	archive_read_support_format_empty(in->archive);
+
+	int status = fd >= 0 ? archive_read_open_fd(in->archive, fd, CHUNK)
+			     : archive_read_open_memory(in->archive, data, size);
+	if (status == ARCHIVE_OK)
+		status = archive_read_next_header(in->archive, &entry);
+	/* A stream that fails in its first block passes for empty, with the error left behind. */
+	in->ended = status == ARCHIVE_EOF && !archive_error_string(in->archive);
+	return status == ARCHIVE_OK || in->ended ? 0 : fail_in_archive(in);
+}
+
+int input_open_compressed(struct input *in, int fd)
+{
+	return open_archive(in, fd, NULL, 0);
+}
+
+int input_open_memory(struct input *in, const void *data, size_t size)
+{
+	return open_archive(in, -1, data, size);
+}
+
+void input_close(struct input *in)
+{
+	if (in->utf16)
+		iconv_close(in->converter);
+	archive_read_free(in->archive);
+	free(in->utf16);
+	free(in->buffer);
+}
+
+uint64_t input_position(const struct input *in)
+{
+	return (uint64_t)archive_filter_bytes(in->archive, -1);
+}
+
+/* Return: the bytes copied to @to, 0 at the end, or a negative errno. */
+static ssize_t pull(struct input *in, char *to, size_t size)
+{
+	if (!in->archive) {
+		const ssize_t got = read(in->fd, to, size);
+		return got < 0 ? fail(in, errno, NULL) : got;
+	}
+	while (in->block.length == 0) {
+		const void *data;
+		la_int64_t offset;
+		const int status =
+			archive_read_data_block(in->archive, &data, &in->block.length, &offset);
+
+		if (status != ARCHIVE_OK) {
+			in->block.length = 0;
+			return status == ARCHIVE_EOF ? 0 : fail_in_archive(in);
+		}
+		in->block.at = data;
+	}
+	if (size > in->block.length)
+		size = in->block.length;
+	memcpy(to, in->block.at, size);
+	in->block = span_from(in->block, size);
+	return (ssize_t)size;
+}
+
+/* Move what can be converted from @in->utf16 to the window. */
+static int convert(struct input *in)
+{
+	char *from = in->utf16, *to = in->buffer + in->end;
+	size_t room = in->capacity - in->end;
+
+	/* EINVAL is a character that the next read completes. */
+	if (iconv(in->converter, &from, &in->utf16_length, &to, &room) == (size_t)-1 &&
+	    (errno != EINVAL || in->ended))
+		return fail(in, EILSEQ, "the UTF-16 text is damaged");
+	memmove(in->utf16, from, in->utf16_length);
+	in->end = (size_t)(to - in->buffer);
+	*to = '\0';
+	return 0;
+}
+
+/* PowerShell and Excel's "Unicode text" write UTF-16, and start it with a byte-order mark. */
+static int honour_utf16_mark(struct input *in)
+{
+	const struct span window = input_window(in);
+	const bool little = span_starts(window, "\xff\xfe");
+
+	if (!little && !span_starts(window, "\xfe\xff"))
+		return 0;
+	in->converter = iconv_open("UTF-8", little ? "UTF-16LE" : "UTF-16BE");
+	if ((intptr_t)in->converter == -1)
+		return fail(in, errno, "this C library cannot read UTF-16");
+	in->utf16 = malloc(window.length + CHUNK);
+	if (!in->utf16) {
+		iconv_close(in->converter);
+		return fail(in, ENOMEM, NULL);
+	}
+	memcpy(in->utf16, window.at, window.length);
+	in->utf16_length = window.length;
+	in->start = in->end = 0;
+	return convert(in);
+}
+
+static int make_room(struct input *in)
+{
+	if (in->start) {
+		memmove(in->buffer, in->buffer + in->start, in->end - in->start + 1);
+		in->end -= in->start;
+		in->start = 0;
+	}
+	if (in->capacity - in->end >= ROOM)
+		return 0;
+
+	char *larger = realloc(in->buffer, 2 * in->capacity + 1);
+	if (!larger)
+		return fail(in, ENOMEM, NULL);
+	in->buffer = larger;
+	in->capacity *= 2;
+	return 0;
+}
+
+static int fill(struct input *in)
+{
+	const bool first = in->line == 0 && in->start == 0 && in->end < 2 && !in->utf16;
+
+	if (make_room(in) < 0)
+		return -ENOMEM;
+
+	const ssize_t got =
+		pull(in, in->utf16 ? in->utf16 + in->utf16_length : in->buffer + in->end,
+		     CHUNK - in->utf16_length);
+	if (got < 0)
+		return (int)got;
+	in->ended = got == 0;
+	if (in->utf16) {
+		in->utf16_length += (size_t)got;
+		return convert(in);
+	}
+	in->end += (size_t)got;
+	in->buffer[in->end] = '\0';
+	return first ? honour_utf16_mark(in) : 0;
+}
+
+int input_need(struct input *in, size_t size)
+{
+	while (in->end - in->start < size && !in->ended) {
+		const int error = fill(in);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+int input_buffered_line(struct input *in, struct span *line)
+{
+	if (in->after_cr && in->start < in->end) {
+		in->start += in->buffer[in->start] == '\n';
+		in->after_cr = false;
+	}
+
+	const struct span window = input_window(in);
+	const size_t length = strcspn(window.at, "\r\n");
+	const bool whole = length < window.length;
+
+	if (length <= INPUT_MAX_LINE && !whole && !(in->ended && length))
+		return 0;
+	in->line++;
+	if (length > INPUT_MAX_LINE)
+		return fail(in, EMSGSIZE, "the line is longer than 256 KiB");
+	if (whole && window.at[length] == '\0')
+		return fail(in, EILSEQ, "a NUL byte: this is neither text nor an MRT dump");
+	*line = (struct span){window.at, length};
+	in->after_cr = window.at[length] == '\r';
+	in->start += length + whole;
+	return 1;
+}
+
+int input_line(struct input *in, struct span *line)
+{
+	for (;;) {
+		int result = input_buffered_line(in, line);
+
+		if (result || in->ended)
+			return result;
+		result = fill(in);
+		if (result) {
+			in->line++;
+			return result;
+		}
+	}
+}

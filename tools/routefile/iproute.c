@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The output of "ip route" and "ip -6 route". The source and the metric are part of a route's key;
+ * its type and all the other words make its label.
+ */
+#include "routefile/text.h"
+
+#define TYPES "unicast local broadcast anycast multicast blackhole unreachable prohibit throw nat"
+
+static bool is_destination(struct span word)
+{
+	return span_resembles_address(word) || span_among(word, "default");
+}
+
+/* Whether @rest, which follows a destination, reads as ip's words rather than as a free label. */
+static bool starts_as_ip_does(const struct text *t, struct span rest, char separator)
+{
+	const struct span keyword = span_word(&rest, &separator);
+
+	if (!rest.length)
+		return false;
+
+	const struct span value = span_word(&rest, NULL);
+	if (span_among(keyword, "via from src"))
+		return span_resembles_address(value) || span_among(value, "inet6");
+	if (span_among(keyword, "metric nhid tos dsfield"))
+		return (value.length && is_digit(*value.at)) ||
+		       span_among(span_word(&rest, NULL), "via dev");
+	if (!span_among(keyword, "dev proto table scope encap nexthop"))
+		return false;
+	return t->ip_seen || !rest.length
+		       ? separator == ' ' || t->ip_seen
+		       : span_among(span_word(&rest, NULL),
+				    "dev proto table scope src metric linkdown dead "
+				    "pref expires mtu onlink via nexthop \\") ||
+				 span_among(keyword, "encap nexthop");
+}
+
+bool iproute_recognise(const struct text *t, const struct line *line)
+{
+	struct span rest = line->rest;
+
+	if (!rest.length)
+		return false;
+	if (!is_digit(*line->head.at) && span_among(line->head, TYPES))
+		return is_destination(span_word(&rest, NULL));
+	/* All of ip's words start with a letter, and most labels fail here at once. */
+	return *rest.at >= 'A' && starts_as_ip_does(t, rest, line->separator) &&
+	       is_destination(line->head);
+}
+
+static struct span next_word(struct span *rest, char separator)
+{
+	struct span word = {rest->at, 0};
+
+	/* "ip -oneline" joins the lines of a route with a backslash. */
+	while (rest->length && (!word.length || span_among(word, "\\")))
+		word = span_field(rest, is_delimiter(separator) ? separator : ' ').text;
+	if (span_starts(word, "#"))
+		word.length = rest->length = 0;
+	return word;
+}
+
+static int append_word(struct text *t, struct span word)
+{
+	const int error = t->held.label_length ? text_append(t, span_of(" ")) : 0;
+
+	return error ? error : text_append_address(t, word);
+}
+
+static bool is_wanted_table(const struct text *t, struct span table)
+{
+	const char *wanted = t->reader->opts.table ? t->reader->opts.table : "main";
+	static const char *const aliases[] = {"main 254", "local 255", "default 253"};
+
+	for (size_t i = 0; i < sizeof(aliases) / sizeof(aliases[0]); i++) {
+		if (span_among(table, aliases[i]))
+			return span_among(span_of(wanted), aliases[i]);
+	}
+	return span_among(table, wanted);
+}
+
+struct selectors {
+	struct span table;
+	bool has_tos;
+};
+
+static int read_words(struct text *t, struct span rest, char separator, struct selectors *found)
+{
+	bool is_value = false, in_tunnel = false;
+	int error = 0;
+
+	for (struct span word; !error && (word = next_word(&rest, separator)).length;) {
+		const bool keyword = !is_value && !in_tunnel;
+
+		if (keyword && span_among(word, "from"))
+			error = text_set_source(t, next_word(&rest, separator));
+		else if (!is_value && span_among(word, "metric"))
+			error = text_set_metric(t, next_word(&rest, separator));
+		else if (keyword && span_among(word, "table"))
+			found->table = next_word(&rest, separator);
+		else
+			error = append_word(t, word);
+		/* ip prints a route's own tos before its first gateway or device. */
+		found->has_tos |= keyword && span_among(word, "tos dsfield");
+		/* A tunnel has a tos and a table of its own, and a device may have any name. */
+		in_tunnel =
+			span_among(word, "encap") || (in_tunnel && !span_among(word, "via dev"));
+		is_value = !is_value && span_among(word, "dev");
+	}
+	return error;
+}
+
+int iproute_read_words(struct text *t, struct span words, char separator)
+{
+	struct selectors ignored = {0};
+
+	return read_words(t, words, separator, &ignored);
+}
+
+int iproute_read(struct text *t, const struct line *line)
+{
+	struct selectors found = {.table = span_of("main")};
+	struct span rest = line->rest;
+	const bool typed = span_among(line->head, TYPES);
+	int error = text_hold_written(t, FIB_OP_ADD, typed ? span_word(&rest, NULL) : line->head);
+
+	t->ip_seen = t->held.from_ip = true;
+	if (!error && typed)
+		error = append_word(t, line->head);
+	if (!error)
+		error = read_words(t, rest, line->separator, &found);
+	if (error || (is_wanted_table(t, found.table) && !found.has_tos))
+		return error;
+	t->reader->skipped[found.has_tos ? SKIPPED_TOS : SKIPPED_OTHER_TABLE]++;
+	t->held.line = 0;
+	return 0;
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT */
+/* The routes and labels of a file, each kept once. */
+#include "routefile/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "routefile/hash_index.h"
+
+#define WITHDRAWN FIB_MISS
+
+struct routefile_store {
+	uint64_t seed;
+	struct hash_index route_index; /* items are positions in routefile.routes, plus 1 */
+	struct hash_index label_index; /* items are label numbers */
+	char **labels;
+	size_t route_capacity, change_capacity, label_capacity;
+};
+
+/* Return: @array with room for item @count, or NULL with @array untouched. */
+static void *with_room(void *array, size_t *capacity, size_t count, size_t item_size)
+{
+	if (count < *capacity)
+		return array;
+
+	const size_t larger = *capacity ? 2 * *capacity : 64;
+	array = reallocarray(array, larger, item_size);
+	if (array)
+		*capacity = larger;
+	return array;
+}
+
+static bool open_store(struct routefile *file)
+{
+	struct timespec now;
+
+	file->store = calloc(1, sizeof(*file->store));
+	if (!file->store)
+		return false;
+	clock_gettime(CLOCK_REALTIME, &now);
+	file->store->seed = (uint64_t)now.tv_nsec << 32 ^ (uintptr_t)file->store;
+	file->label_count = 1;
+	return true;
+}
+
+static int add_label(struct routefile *file, struct span text)
+{
+	struct routefile_store *store = file->store;
+
+	if (file->label_count > STORE_MAX_ROUTES)
+		return -ENOSPC;
+
+	char **labels = (char **)with_room((void *)store->labels, &store->label_capacity,
+					   file->label_count, sizeof(*labels));
+	if (!labels)
+		return -ENOMEM;
+	store->labels = labels;
+	labels[file->label_count] = strndup(text.at, text.length);
+	if (!labels[file->label_count])
+		return -ENOMEM;
+	file->label_count++;
+	return 0;
+}
+
+static int number_label(struct routefile *file, struct span text, uint32_t *number)
+{
+	struct routefile_store *store = file->store;
+	struct hash_slot *slot = NULL;
+
+	*number = ROUTEFILE_NO_LABEL;
+	if (text.length == 0)
+		return 0;
+	if (!hash_reserve(&store->label_index))
+		return -ENOMEM;
+
+	const uint32_t hash = hash_bytes(store->seed, text.at, text.length);
+	while ((slot = hash_probe(&store->label_index, hash, slot))->item) {
+		const char *known = store->labels[slot->item];
+
+		*number = slot->item;
+		if (strncmp(known, text.at, text.length) == 0 && known[text.length] == '\0')
+			return 0;
+	}
+	*number = file->label_count;
+	const int error = add_label(file, text);
+	if (!error)
+		hash_fill(&store->label_index, slot, hash, *number);
+	return error;
+}
+
+static size_t address_size(const struct fib_prefix *prefix)
+{
+	return prefix->family == AF_INET ? sizeof(prefix->addr.v4) : sizeof(prefix->addr.v6);
+}
+
+static bool same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
+{
+	return a->len == b->len && a->family == b->family &&
+	       memcmp(&a->addr, &b->addr, address_size(a)) == 0;
+}
+
+static bool same_key(const struct fib_route *a, const struct fib_route *b)
+{
+	return same_prefix(&a->dst, &b->dst) && a->metric == b->metric &&
+	       ((!a->src.len && !b->src.len) || same_prefix(&a->src, &b->src));
+}
+
+static uint32_t hash_key(uint64_t seed, const struct fib_route *route)
+{
+	seed ^= (uint64_t)route->metric << 32;
+	if (route->src.len)
+		seed ^= hash_bytes(seed + route->src.len, &route->src.addr,
+				   address_size(&route->src));
+	/* Hashed apart, or a change of length could cancel one of address. */
+	seed = (seed + route->dst.len) * 0x9e3779b97f4a7c15;
+	return hash_bytes(seed, &route->dst.addr, address_size(&route->dst));
+}
+
+/* Find the place of the key of @route; a new one starts as withdrawn. */
+static int find_place(struct routefile *file, const struct fib_route *route,
+		      struct fib_route **place)
+{
+	struct routefile_store *store = file->store;
+	struct hash_slot *slot = NULL;
+	const uint32_t hash = hash_key(store->seed, route);
+
+	if (!hash_reserve(&store->route_index))
+		return -ENOMEM;
+	while ((slot = hash_probe(&store->route_index, hash, slot))->item) {
+		*place = &file->routes[slot->item - 1];
+		if (same_key(*place, route))
+			return 0;
+	}
+	if (file->route_count == STORE_MAX_ROUTES)
+		return -ENOSPC;
+
+	struct fib_route *routes =
+		with_room(file->routes, &store->route_capacity, file->route_count, sizeof(*routes));
+	if (!routes)
+		return -ENOMEM;
+	file->routes = routes;
+	*place = &routes[file->route_count++];
+	**place = *route;
+	(*place)->nexthop = WITHDRAWN;
+	hash_fill(&store->route_index, slot, hash, (uint32_t)file->route_count);
+	return 0;
+}
+
+static int log_change(struct routefile *file, enum fib_op op, const struct fib_route *route)
+{
+	if (file->change_count == STORE_MAX_ROUTES)
+		return -ENOSPC;
+
+	struct fib_change *changes = with_room(file->changes, &file->store->change_capacity,
+					       file->change_count, sizeof(*changes));
+	if (!changes)
+		return -ENOMEM;
+	file->changes = changes;
+	changes[file->change_count++] = (struct fib_change){.route = *route, .op = op};
+	return 0;
+}
+
+int store_apply(struct routefile *file, enum fib_op op, struct fib_route *route, struct span label,
+		bool log)
+{
+	struct fib_route *place;
+
+	if (!file->store && !open_store(file))
+		return -ENOMEM;
+
+	int error = find_place(file, route, &place);
+	if (error)
+		return error;
+	if (op == FIB_OP_ADD && place->nexthop != WITHDRAWN) {
+		route->nexthop = place->nexthop;
+		return -EEXIST;
+	}
+	if (op == FIB_OP_REMOVE) {
+		label.length = 0;
+		file->withdrawals++;
+	}
+	error = number_label(file, label, &route->nexthop);
+	if (error)
+		return error;
+	place->nexthop = op == FIB_OP_REMOVE ? WITHDRAWN : route->nexthop;
+	return log ? log_change(file, op, route) : 0;
+}
+
+void store_finish(struct routefile *file)
+{
+	size_t kept = 0;
+
+	if (!file->store) {
+		file->label_count = 1;
+		return;
+	}
+	free(file->store->route_index.slots);
+	free(file->store->label_index.slots);
+	file->store->route_index = file->store->label_index = (struct hash_index){0};
+	if (!file->withdrawals)
+		return;
+	for (size_t i = 0; i < file->route_count; i++) {
+		if (file->routes[i].nexthop != WITHDRAWN)
+			file->routes[kept++] = file->routes[i];
+	}
+	file->route_count = kept;
+}
+
+int routefile_add(struct routefile *file, const struct fib_route *route, const char *label)
+{
+	struct fib_route copy = *route;
+
+	return store_apply(file, FIB_OP_ADD, &copy, span_of(label), false);
+}
+
+const char *routefile_label(const struct routefile *file, uint32_t label)
+{
+	return label == ROUTEFILE_NO_LABEL ? "" : file->store->labels[label];
+}
+
+void routefile_free(struct routefile *file)
+{
+	if (file->store) {
+		for (uint32_t i = 1; i < file->label_count; i++)
+			free(file->store->labels[i]);
+		free((void *)file->store->labels);
+		free(file->store->route_index.slots);
+		free(file->store->label_index.slots);
+		free(file->store);
+	}
+	free(file->routes);
+	free(file->changes);
+	*file = (struct routefile){0};
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Applying a file's events to its list of routes. */
+#ifndef TOOLS_ROUTEFILE_STORE_H
+#define TOOLS_ROUTEFILE_STORE_H
+
+#include "routefile/routefile.h"
+#include "routefile/span.h"
+
+#define STORE_MAX_ROUTES 50000000
+
+/*
+ * Apply @op as a table would, and log it if @log. A withdrawn route keeps its place until
+ * store_finish(). @route->nexthop is set to the label that the key now has.
+ * Return: 0, -EEXIST, -ENOSPC or -ENOMEM.
+ */
+int store_apply(struct routefile *file, enum fib_op op, struct fib_route *route, struct span label,
+		bool log);
+
+/* Drop the withdrawn routes, and what only store_apply() needs. */
+void store_finish(struct routefile *file);
+
+#endif

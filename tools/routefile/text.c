@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: MIT */
+/* Text files: telling routes from comments, titles and headers, and choosing each line's parser. */
+#include "routefile/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define MAX_TITLES 20
+
+enum form { FORM_NONE, FORM_PLAIN, FORM_UPDATE, FORM_IP, FORM_IP_NEXTHOP, FORM_BGPDUMP };
+
+/* The lines above the first route. Their verdict waits until it is known what follows them. */
+struct titles {
+	struct title {
+		uint64_t line;
+		bool suspect; /* it may be a mistyped route, unless a header follows */
+		char text[64];
+	} lines[MAX_TITLES];
+	size_t count;
+};
+
+static bool is_empty_or_comment(const struct text *t, struct span line)
+{
+	const bool in_row = t->layout.separator == ';' && t->layout.position[COLUMN_PREFIX] > 0;
+	size_t filler = 0;
+
+	if (line.length && is_digit(*line.at))
+		return false;
+	while (filler < line.length && strchr(",;|\"\t ", line.at[filler]))
+		filler++;
+	if (filler == line.length)
+		return true;
+	line = span_from(line, span_starts(line, "\""));
+	return *line.at == '#' || (*line.at == ';' && !in_row) || span_starts(line, "//");
+}
+
+static struct line cut(struct span text)
+{
+	struct line line = {.all = text, .rest = text};
+
+	/* A spreadsheet's first columns may be empty. */
+	do
+		line.head = span_word(&line.rest, &line.separator);
+	while (!line.head.length && line.rest.length);
+	return line;
+}
+
+static enum form classify(const struct text *t, const struct line *line)
+{
+	const struct span head = line->head;
+
+	if (!head.length)
+		return FORM_NONE;
+	if (iproute_recognise(t, line))
+		return FORM_IP;
+	if (t->started && is_digit(*head.at))
+		return FORM_PLAIN;
+	if (head.length == 1 && span_among(head, "A W") &&
+	    (t->started || span_resembles_address(cut(line->rest).head)))
+		return FORM_UPDATE;
+	if (bgpdump_recognise(line))
+		return FORM_BGPDUMP;
+	if (t->started && span_among(head, "nexthop"))
+		return FORM_IP_NEXTHOP;
+	/* "Default routes of May" is a title. */
+	if (span_among(head, "default") &&
+	    (t->started || *head.at == 'd' || line->separator != ' '))
+		return FORM_PLAIN;
+	return span_resembles_address(head) ? FORM_PLAIN : FORM_NONE;
+}
+
+static int read_update(struct text *t, const struct line *line)
+{
+	const struct line route = cut(line->rest);
+
+	return plain_read(t, span_among(line->head, "A") ? FIB_OP_REPLACE : FIB_OP_REMOVE, &route);
+}
+
+static int read_form(struct text *t, enum form form, const struct line *line)
+{
+	struct layout repeated;
+
+	switch (form) {
+	case FORM_UPDATE:
+		return read_update(t, line);
+	case FORM_IP:
+		return iproute_read(t, line);
+	case FORM_IP_NEXTHOP:
+		return iproute_read_words(t, line->all, line->separator);
+	case FORM_BGPDUMP:
+		return bgpdump_read(t, line);
+	case FORM_NONE:
+		/* Files that were joined repeat their header. */
+		if (t->layout.line && columns_parse_header(t, line->all, &repeated) &&
+		    !memcmp(repeated.position, t->layout.position, sizeof(repeated.position)))
+			return 0;
+		break;
+	case FORM_PLAIN:
+		break;
+	}
+	return plain_read(t, FIB_OP_ADD, line);
+}
+
+/* Whether a line that is no route has the marks of one: a prefix, or an early address or gateway.
+ */
+static bool is_suspect(const struct line *line)
+{
+	struct span rest = line->rest;
+
+	for (int i = 1; rest.length; i++) {
+		char separator;
+		const struct span word = span_word(&rest, &separator);
+
+		if (i == 1 && span_among(word, "via dev default"))
+			return true;
+		if (span_resembles_address(word) &&
+		    (span_has(word, '/') || i == 1 || separator == '|'))
+			return true;
+	}
+	return false;
+}
+
+static int refuse_title(struct reader *r, const struct title *title)
+{
+	r->place = title->line;
+	return reader_fail(
+		r, "'%s' is not a route in any known format; if it is a title, put # before it",
+		title->text);
+}
+
+static int note_title(struct text *t, struct titles *titles, const struct line *line)
+{
+	struct layout layout;
+	const bool suspect = is_suspect(line);
+
+	if (titles->count == MAX_TITLES)
+		return refuse_title(t->reader, &titles->lines[0]);
+
+	struct title *title = &titles->lines[titles->count++];
+	*title = (struct title){.line = t->reader->place, .suspect = suspect};
+	memcpy(title->text, line->all.at,
+	       line->all.length < sizeof(title->text) ? line->all.length : sizeof(title->text) - 1);
+	if (!suspect && columns_parse_header(t, line->all, &layout))
+		t->layout = layout;
+	return 0;
+}
+
+/* @routes_follow is false at the end of a file that has none. */
+static int judge_titles(struct text *t, const struct titles *titles, bool routes_follow)
+{
+	struct reader *r = t->reader;
+	const uint64_t place = r->place;
+
+	for (size_t i = 0; i < titles->count; i++) {
+		const struct title *title = &titles->lines[i];
+
+		if (title->line > t->layout.line && (title->suspect || !routes_follow))
+			return refuse_title(r, title);
+		r->place = title->line;
+		if (title->line != t->layout.line)
+			reader_warn(r, "skipped as a title: %s", title->text);
+	}
+	r->place = place;
+	return 0;
+}
+
+static int read_line(struct text *t, struct titles *titles, struct span raw)
+{
+	const struct span text = span_trim(raw);
+
+	if (is_empty_or_comment(t, text))
+		return 0;
+	/* Leading tabs are empty columns. */
+	if (t->layout.in_use)
+		return columns_read(t, raw);
+
+	struct line line = cut(text);
+	const enum form form = classify(t, &line);
+	if (t->started)
+		return read_form(t, form, &line);
+
+	line.all = raw;
+	const bool is_row = form != FORM_BGPDUMP && form != FORM_IP && columns_adopt(t, &line);
+	if (form == FORM_NONE && !is_row)
+		return note_title(t, titles, &line);
+	line.all = text;
+	t->started = true;
+
+	const int error = judge_titles(t, titles, true);
+	if (error)
+		return error;
+	return is_row ? columns_read(t, raw) : read_form(t, form, &line);
+}
+
+static int read_lines(struct text *t)
+{
+	struct reader *r = t->reader;
+	struct titles titles = {0};
+	struct span line;
+	int result;
+
+	while ((result = input_line(&r->input, &line)) == 1) {
+		r->place = r->input.line;
+		result = read_line(t, &titles, line);
+		if (result)
+			return result;
+		reader_tick(r);
+	}
+	r->place = r->input.line;
+	if (result)
+		result = reader_input_failed(r, result);
+	if (result)
+		return result;
+	return t->started ? text_release(t) : judge_titles(t, &titles, false);
+}
+
+int text_read(struct reader *r)
+{
+	struct text *t = calloc(1, sizeof(*t));
+
+	if (!t)
+		return reader_fail(r, "%s", strerror(ENOMEM));
+	t->reader = r;
+
+	const int error = read_lines(t);
+	free(t);
+	return error;
+}
