@@ -4,3 +4,15 @@ if get_option('tools') or get_option('bench')
   subdir('common')
   subdir('routefile')
 endif
+
+if get_option('tools')
+  # These add to fibctl_sources and fibctl_deps.
+  subdir('ctl')
+
+  fibctl = executable(
+    'fibctl',
+    fibctl_sources,
+    dependencies: fibctl_deps,
+    build_by_default: false,
+  )
+endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The subcommands. Each gets the arguments that follow its name, and returns an exit status. */
+#ifndef TOOLS_CTL_COMMANDS_H
+#define TOOLS_CTL_COMMANDS_H
+
+int lookup_main(int argc, char **argv);
+int dump_main(int argc, char **argv);
+int stats_main(int argc, char **argv);
+int dot_main(int argc, char **argv);
+
+#endif
