@@ -79,7 +79,7 @@ static const char *parse_netmask(struct fib_prefix *out, const char *text, const
 	unsigned int octets;
 
 	if (parse_octets(&mask, &octets, text, end) || octets < 4)
-		return "the netmask is not an IPv4 address";
+		return "the length is neither a whole number nor a netmask";
 	if (~mask & (~mask + 1))
 		return "the netmask is not a run of ones followed by zeros";
 	out->len = (uint8_t)__builtin_popcount(mask);

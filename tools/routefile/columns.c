@@ -195,7 +195,7 @@ int columns_read(struct text *t, struct span line)
 	/* Files that were joined repeat their header. */
 	if (!slash && column_of(rank_name(t, prefix)) == COLUMN_PREFIX)
 		return 0;
-	if (!slash && t->layout.position[COLUMN_LENGTH] >= 0 && !span_among(prefix, "default"))
+	if (!slash && t->layout.position[COLUMN_LENGTH] >= 0)
 		error = plain_hold_pair(t, FIB_OP_ADD, prefix, fields[COLUMN_LENGTH].text);
 	else
 		error = text_hold_written(t, FIB_OP_ADD, prefix);

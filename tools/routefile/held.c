@@ -6,31 +6,29 @@
 static uint8_t family_of_default(const struct text *t)
 {
 	struct span rest = {t->label, t->held.label_length};
-	struct fib_prefix address;
+	uint8_t family = t->held.route.src.family;
+	bool in_tunnel = false, has_scope = false;
 
-	if (t->held.route.src.family)
-		return t->held.route.src.family;
-	while (rest.length) {
+	while (rest.length && !family) {
 		const struct span word = span_word(&rest, NULL);
+		struct fib_prefix address;
 
+		in_tunnel =
+			span_among(word, "encap") || (in_tunnel && !span_among(word, "via dev"));
+		has_scope |= span_among(word, "scope");
 		/* The family of a gateway is named only if it is not the route's. */
-		if (span_among(word, "inet6 scope"))
-			return AF_INET;
-		if (span_among(word, "pref"))
-			return AF_INET6;
+		if (span_among(word, "inet6"))
+			family = AF_INET;
+		else if (span_among(word, "pref"))
+			family = AF_INET6;
+		else if (!in_tunnel && fib_parse_address(&address, word.at, word.length, NULL) == 0)
+			family = address.family;
 	}
-	for (rest = (struct span){t->label, t->held.label_length}; rest.length;) {
-		const struct span word = span_word(&rest, NULL);
-
-		/* A tunnel's addresses say nothing of the route. */
-		if (span_among(word, "encap")) {
-			while (rest.length && !span_among(span_word(&rest, NULL), "via"))
-				continue;
-		} else if (fib_parse_address(&address, word.at, word.length, NULL) == 0) {
-			return address.family;
-		}
-	}
-	return t->old_ipv6 && (t->held.route.metric || !t->held.from_ip) ? AF_INET6 : AF_INET;
+	if (family)
+		return family;
+	/* ip gives every IPv6 route a metric. */
+	return t->old_ipv6 && !has_scope && (t->held.route.metric || !t->held.from_ip) ? AF_INET6
+										       : AF_INET;
 }
 
 int text_release(struct text *t)

@@ -13,27 +13,25 @@ static bool is_destination(struct span word)
 }
 
 /* Whether @rest, which follows a destination, reads as ip's words rather than as a free label. */
-static bool starts_as_ip_does(const struct text *t, struct span rest, char separator)
+static bool starts_as_ip_does(const struct text *t, struct span rest)
 {
+	char separator;
 	const struct span keyword = span_word(&rest, &separator);
 
 	if (!rest.length)
 		return false;
 
 	const struct span value = span_word(&rest, NULL);
+	if (span_among(keyword, "\\"))
+		return span_among(value, "nexthop");
 	if (span_among(keyword, "via from src"))
 		return span_resembles_address(value) || span_among(value, "inet6");
-	if (span_among(keyword, "metric nhid tos dsfield"))
-		return (value.length && is_digit(*value.at)) ||
-		       span_among(span_word(&rest, NULL), "via dev");
-	if (!span_among(keyword, "dev proto table scope encap nexthop"))
-		return false;
-	return t->ip_seen || !rest.length
-		       ? separator == ' ' || t->ip_seen
-		       : span_among(span_word(&rest, NULL),
-				    "dev proto table scope src metric linkdown dead "
-				    "pref expires mtu onlink via nexthop \\") ||
-				 span_among(keyword, "encap nexthop");
+	if (span_among(keyword, "metric nhid table tos dsfield"))
+		return (value.length && is_digit(*value.at)) || t->ip_seen ||
+		       span_among(span_word(&rest, NULL), "via dev proto");
+	/* "dev,team" is more likely two columns of a label. */
+	return span_among(keyword, "dev proto scope encap nexthop") &&
+	       (!is_delimiter(separator) || t->ip_seen || rest.length);
 }
 
 bool iproute_recognise(const struct text *t, const struct line *line)
@@ -45,7 +43,7 @@ bool iproute_recognise(const struct text *t, const struct line *line)
 	if (!is_digit(*line->head.at) && span_among(line->head, TYPES))
 		return is_destination(span_word(&rest, NULL));
 	/* All of ip's words start with a letter, and most labels fail here at once. */
-	return *rest.at >= 'A' && starts_as_ip_does(t, rest, line->separator) &&
+	return (unsigned char)*rest.at >= 'A' && starts_as_ip_does(t, rest) &&
 	       is_destination(line->head);
 }
 
@@ -59,6 +57,13 @@ static struct span next_word(struct span *rest, char separator)
 	if (span_starts(word, "#"))
 		word.length = rest->length = 0;
 	return word;
+}
+
+static bool names_a_source(struct span rest, char separator)
+{
+	const struct span word = next_word(&rest, separator);
+
+	return span_has(word, ':') || span_resembles_address(word) || span_among(word, "all");
 }
 
 static int append_word(struct text *t, struct span word)
@@ -93,7 +98,7 @@ static int read_words(struct text *t, struct span rest, char separator, struct s
 	for (struct span word; !error && (word = next_word(&rest, separator)).length;) {
 		const bool keyword = !is_value && !in_tunnel;
 
-		if (keyword && span_among(word, "from"))
+		if (keyword && span_among(word, "from") && names_a_source(rest, separator))
 			error = text_set_source(t, next_word(&rest, separator));
 		else if (!is_value && span_among(word, "metric"))
 			error = text_set_metric(t, next_word(&rest, separator));
@@ -111,11 +116,24 @@ static int read_words(struct text *t, struct span rest, char separator, struct s
 	return error;
 }
 
-int iproute_read_words(struct text *t, struct span words, char separator)
+static void drop_unless_wanted(struct text *t, const struct selectors *found)
 {
-	struct selectors ignored = {0};
+	if (is_wanted_table(t, found->table) && !found->has_tos)
+		return;
+	t->reader->skipped[found->has_tos ? SKIPPED_TOS : SKIPPED_OTHER_TABLE]++;
+	t->held.line = 0;
+}
 
-	return read_words(t, words, separator, &ignored);
+int iproute_continue(struct text *t, const struct line *line)
+{
+	struct selectors found = {.table = span_of("main")};
+
+	/* A multipath route's first line may be a bare prefix, which does not show that it is ip's.
+	 */
+	if (!t->held.from_ip)
+		drop_unless_wanted(t, &found);
+	t->held.from_ip = true;
+	return read_words(t, line->all, line->separator, &found);
 }
 
 int iproute_read(struct text *t, const struct line *line)
@@ -130,9 +148,7 @@ int iproute_read(struct text *t, const struct line *line)
 		error = append_word(t, line->head);
 	if (!error)
 		error = read_words(t, rest, line->separator, &found);
-	if (error || (is_wanted_table(t, found.table) && !found.has_tos))
-		return error;
-	t->reader->skipped[found.has_tos ? SKIPPED_TOS : SKIPPED_OTHER_TABLE]++;
-	t->held.line = 0;
-	return 0;
+	if (!error)
+		drop_unless_wanted(t, &found);
+	return error;
 }

@@ -24,6 +24,8 @@ int plain_hold_pair(struct text *t, enum fib_op op, struct span address, struct 
 {
 	char pair[PAIR_SIZE];
 
+	if (!span_resembles_address(address) && !(address.length && is_digit(*address.at)))
+		return text_hold_written(t, op, address);
 	return text_hold_written(t, op, join(pair, address, length));
 }
 
@@ -32,19 +34,23 @@ static bool is_length(const struct text *t, struct span address, struct span wor
 {
 	char pair[PAIR_SIZE];
 	struct fib_prefix prefix;
-	uint32_t number;
+	size_t digits = 0;
 
 	if (t->length_column || span_starts(word, "255.") ||
 	    (span_starts(word, "/") && word.length > 1 && is_digit(word.at[1])))
 		return true;
 	/* A header has named two columns, and neither is a length. */
-	if (t->layout.line)
+	if (t->layout.count == 2)
 		return false;
 
 	const struct span joined = join(pair, address, word);
 	if (fib_parse_prefix(&prefix, joined.at, joined.length, 0, NULL) == 0)
 		return more || !t->slash_seen;
-	return more && !t->slash_seen && word.length <= 3 && span_number(word, &number);
+	/* A damaged length, such as 33 or 24.0, must not turn the row into a host. */
+	while (digits < word.length && is_digit(word.at[digits]))
+		digits++;
+	return more && !t->slash_seen && digits >= 1 && digits <= 3 &&
+	       fib_parse_address(&prefix, word.at, word.length, NULL) < 0;
 }
 
 /* Hold the route of a line whose first word has no length, and take what it used off @line. */
@@ -53,9 +59,9 @@ static int hold_bare(struct text *t, enum fib_op op, struct line *line)
 	struct span rest = line->rest;
 	char separator;
 	const struct span word = span_word(&rest, &separator);
+	struct span further = rest;
 
-	if (span_among(word, "- to") &&
-	    span_resembles_address(span_word(&(struct span){rest.at, rest.length}, NULL)))
+	if (span_among(word, "-") && span_resembles_address(span_word(&further, NULL)))
 		return reader_fail(t->reader,
 				   "an address range is not a route; write it as prefixes");
 	if (span_among(line->head, "default") || !is_length(t, line->head, word, rest.length > 0)) {

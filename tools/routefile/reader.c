@@ -92,6 +92,8 @@ int reader_prefix(struct reader *r, struct span text, struct fib_prefix *prefix)
 	const char *dash = memchr(text.at, '-', text.length);
 	if (dash && fib_parse_address(prefix, text.at, (size_t)(dash - text.at), NULL) == 0)
 		cause = "an address range is not a route; write it as prefixes";
+	if (span_has(text, '\033'))
+		cause = "it holds colour codes; ip -color=never leaves them out";
 	return reader_fail(r, "'%.*s': %s", SPAN_ARGS(text), cause);
 }
 

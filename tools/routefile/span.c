@@ -119,9 +119,10 @@ struct span span_word(struct span *rest, char *separator)
 	return word;
 }
 
-static bool separates(char c, char separator)
+/* The bytes of the @separator that starts @s, or 0. */
+static size_t leading_separator(struct span s, char separator)
 {
-	return separator == ' ' ? is_blank(c) : c == separator;
+	return separator == ' ' ? leading_blank(s) : s.length && *s.at == separator;
 }
 
 /* Return: the index of the quote that closes the one at 0, or @s.length. */
@@ -141,15 +142,15 @@ struct field span_field(struct span *rest, char separator)
 {
 	struct span s = *rest;
 
-	while (s.length && is_blank(*s.at) && !(*s.at == '\t' && separator == '\t'))
-		s = span_from(s, 1);
+	while (leading_blank(s) && !(*s.at == '\t' && separator == '\t'))
+		s = span_from(s, leading_blank(s));
 
 	const bool opens = span_starts(s, "\"");
 	const size_t close = opens ? closing_quote(s) : 0;
 	size_t end = close;
-	while (end < s.length && !separates(s.at[end], separator))
+	while (end < s.length && !leading_separator(span_from(s, end), separator))
 		end++;
-	*rest = span_from(s, end + (end < s.length));
+	*rest = span_from(s, end + leading_separator(span_from(s, end), separator));
 
 	const struct span text = span_trim((struct span){s.at, end});
 	if (opens && text.length == close + 1)

@@ -60,7 +60,7 @@ static enum form classify(const struct text *t, const struct line *line)
 		return FORM_UPDATE;
 	if (bgpdump_recognise(line))
 		return FORM_BGPDUMP;
-	if (t->started && span_among(head, "nexthop"))
+	if (t->started && span_among(head, "nexthop nh_info cache"))
 		return FORM_IP_NEXTHOP;
 	/* "Default routes of May" is a title. */
 	if (span_among(head, "default") &&
@@ -86,7 +86,7 @@ static int read_form(struct text *t, enum form form, const struct line *line)
 	case FORM_IP:
 		return iproute_read(t, line);
 	case FORM_IP_NEXTHOP:
-		return iproute_read_words(t, line->all, line->separator);
+		return iproute_continue(t, line);
 	case FORM_BGPDUMP:
 		return bgpdump_read(t, line);
 	case FORM_NONE:
@@ -124,7 +124,9 @@ static int refuse_title(struct reader *r, const struct title *title)
 {
 	r->place = title->line;
 	return reader_fail(
-		r, "'%s' is not a route in any known format; if it is a title, put # before it",
+		r,
+		"'%s' is not a route, which starts with its prefix unless a header names "
+		"the columns; if it is a title, put # before it",
 		title->text);
 }
 
@@ -132,12 +134,15 @@ static int note_title(struct text *t, struct titles *titles, const struct line *
 {
 	struct layout layout;
 	const bool suspect = is_suspect(line);
+	const bool is_rule = strspn(line->all.at, "-=+|_ \t") >= line->all.length;
 
 	if (titles->count == MAX_TITLES)
 		return refuse_title(t->reader, &titles->lines[0]);
 
 	struct title *title = &titles->lines[titles->count++];
 	*title = (struct title){.line = t->reader->place, .suspect = suspect};
+	/* All that follows a header is a row, but for a rule drawn under it. */
+	title->suspect |= t->layout.line && !is_rule;
 	memcpy(title->text, line->all.at,
 	       line->all.length < sizeof(title->text) ? line->all.length : sizeof(title->text) - 1);
 	if (!suspect && columns_parse_header(t, line->all, &layout))

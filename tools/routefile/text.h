@@ -84,7 +84,7 @@ int columns_read(struct text *t, struct span line);
 /* iproute.c */
 bool iproute_recognise(const struct text *t, const struct line *line);
 int iproute_read(struct text *t, const struct line *line);
-int iproute_read_words(struct text *t, struct span words, char separator);
+int iproute_continue(struct text *t, const struct line *line);
 
 /* bgpdump.c */
 bool bgpdump_recognise(const struct line *line);
