@@ -3,6 +3,9 @@ test_env = {'FIB_DATA_DIR': get_option('data_dir')}
 
 subdir('support')
 subdir('text')
+if get_option('tools') or get_option('bench')
+  subdir('routefile')
+endif
 
 # Last, because the targets use what the folders above define.
 if get_option('fuzz')

@@ -1,6 +1,9 @@
 # libFuzzer targets, one a line: NAME: [sources, dependencies]. Each becomes fuzz_NAME, and starts
 # from the files in corpus/NAME if that folder exists.
 fuzz_targets = {
+  'mrt': [files('mrt.c', 'read_file.c'), [routefile_dep]],
+  'prefix': [files('prefix.c'), [libfib_dep]],
+  'routefile': [files('routefile.c', 'read_file.c'), [routefile_dep]],
 }
 
 fuzz_run = find_program('run')

@@ -1,5 +1,5 @@
 test(
   'text',
-  executable('test_text', 'test_text.c', dependencies: [libfib_dep, cmocka_dep]),
+  executable('test_text', 'test_text.c', dependencies: [libfib_dep, test_support_dep]),
   suite: 'text',
 )

@@ -2,15 +2,13 @@
 /* Parsing and formatting, against fixed cases and the C library. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <libfib/text.h>
 
-#include <cmocka.h>
+#include "support/test.h"
 
 static void assert_reads_as(const char *text, unsigned int flags, const char *expected)
 {
