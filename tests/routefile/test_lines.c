@@ -133,7 +133,9 @@ static void a_header_names_the_columns(void **state)
 		      "10.0.0.0/8=a\n11.0.0.0/8=b\n");
 	assert_routes("Destination  Netmask  Gateway\n10.0.0.0  255.0.0.0  a\n", "10.0.0.0/8=a\n");
 	assert_routes("network,prefix,label\n10.0.0.0,8,a\n", "10.0.0.0/8=a\n");
-	assert_routes("label\tprefix\n\t10/8\n#1\t11/8\n", "10.0.0.0/8\n11.0.0.0/8=#1\n");
+	assert_routes("label\tprefix\n\t10/8\n\"#1\"\t11/8\n", "10.0.0.0/8\n11.0.0.0/8=#1\n");
+	assert_string_equal(WITH("label,prefix\na,10/8\n#1,11/8\n", 0), "10.0.0.0/8=a\n");
+	assert_contains(warnings(), "rows that start as comments do");
 	assert_routes("label;prefix\n;10/8\n", "10.0.0.0/8\n");
 	assert_refused("label,prefix\na,10/8\nb,11/8,c\n", "f:3", "more columns");
 	assert_refused("label,prefix\na,10/33\n", "f:2", "above 32");

@@ -23,7 +23,7 @@ static void look_up(const struct answers *answers, uint32_t found[BATCH])
 	struct fib_table *const *tables = answers->tables->of;
 	struct in_addr ipv4[BATCH];
 	struct in6_addr ipv6[BATCH];
-	uint32_t results[FAMILIES][BATCH];
+	uint32_t results[FAMILIES][BATCH] = {0};
 	size_t counts[FAMILIES] = {0}, taken[FAMILIES] = {0};
 
 	for (size_t i = 0; i < answers->count; i++) {

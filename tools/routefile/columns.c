@@ -113,11 +113,13 @@ bool columns_parse_header(const struct text *t, struct span line, struct layout 
 	return parse_with(t, line, ',', layout) || parse_with(t, line, ' ', layout);
 }
 
-static struct span field_at(struct span line, char separator, int position)
+bool columns_hold_prefix(const struct layout *layout, struct span line)
 {
-	while (position-- > 0)
-		span_field(&line, separator);
-	return span_field(&line, separator).text;
+	for (int i = 0; i < layout->position[COLUMN_PREFIX]; i++)
+		span_field(&line, layout->separator);
+
+	const struct span prefix = span_field(&line, layout->separator).text;
+	return span_resembles_address(prefix) || span_among(prefix, "default");
 }
 
 bool columns_adopt(struct text *t, const struct line *line)
@@ -129,8 +131,7 @@ bool columns_adopt(struct text *t, const struct line *line)
 	if (!layout->line || (layout->starts_with_action && span_among(line->head, "A W")))
 		return false;
 
-	const struct span prefix = field_at(line->all, layout->separator, position[COLUMN_PREFIX]);
-	if (!span_resembles_address(prefix) && !span_among(prefix, "default"))
+	if (!columns_hold_prefix(layout, line->all))
 		return false;
 	t->reader->column_found = chosen && rank_name(t, span_of(layout->label_name)) == CHOSEN;
 	/* A prefix and a label read the same without a header, however the rows are aligned. */

@@ -51,9 +51,11 @@ static struct span next_word(struct span *rest, char separator)
 {
 	struct span word = {rest->at, 0};
 
+	if (!is_delimiter(separator))
+		separator = ' ';
 	/* "ip -oneline" joins the lines of a route with a backslash. */
 	while (rest->length && (!word.length || span_among(word, "\\")))
-		word = span_field(rest, is_delimiter(separator) ? separator : ' ').text;
+		word = span_field(rest, separator).text;
 	if (span_starts(word, "#"))
 		word.length = rest->length = 0;
 	return word;

@@ -17,6 +17,7 @@ static const char *const skipped_names[SKIPPED_KINDS] = {
 	[SKIPPED_STATE_CHANGE] = "BGP state changes",
 	[SKIPPED_OTHER_TABLE] = "routes of other tables (fibctl --table picks one)",
 	[SKIPPED_TOS] = "routes for one type of service",
+	[SKIPPED_COMMENTED_ROW] = "rows that start as comments do (quote a label that starts so)",
 };
 
 static int report(struct reader *r)

@@ -19,9 +19,8 @@ struct titles {
 	size_t count;
 };
 
-static bool is_empty_or_comment(const struct text *t, struct span line)
+static bool is_empty_or_comment(struct text *t, struct span line)
 {
-	const bool in_row = t->layout.separator == ';' && t->layout.position[COLUMN_PREFIX] > 0;
 	size_t filler = 0;
 
 	if (line.length && is_digit(*line.at))
@@ -30,8 +29,17 @@ static bool is_empty_or_comment(const struct text *t, struct span line)
 		filler++;
 	if (filler == line.length)
 		return true;
-	line = span_from(line, span_starts(line, "\""));
-	return *line.at == '#' || (*line.at == ';' && !in_row) || span_starts(line, "//");
+
+	const struct span bare = span_from(line, span_starts(line, "\""));
+	if (*bare.at != '#' && *bare.at != ';' && !span_starts(bare, "//"))
+		return false;
+	/* Where the prefix is not the first column, a row too may start with one of these. */
+	if (t->layout.position[COLUMN_PREFIX] <= 0 || !columns_hold_prefix(&t->layout, line))
+		return true;
+	if (*line.at == '"' || *line.at == t->layout.separator)
+		return false;
+	t->reader->skipped[SKIPPED_COMMENTED_ROW]++;
+	return true;
 }
 
 static struct line cut(struct span text)

@@ -77,6 +77,7 @@ int plain_hold_pair(struct text *t, enum fib_op op, struct span address, struct 
 
 /* columns.c */
 bool columns_parse_header(const struct text *t, struct span line, struct layout *layout);
+bool columns_hold_prefix(const struct layout *layout, struct span line);
 /* Start to use @t->layout if @line, the first row, bears it out. */
 bool columns_adopt(struct text *t, const struct line *line);
 int columns_read(struct text *t, struct span line);
