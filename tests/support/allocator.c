@@ -13,6 +13,7 @@
 struct header {
 	const struct test_allocator *owner;
 	size_t size, align;
+	bool guarded;
 };
 
 static void require(bool condition, const char *claim)
@@ -71,7 +72,7 @@ static void *counted_alloc(void *ctx, size_t size, size_t align)
 	else
 		require(posix_memalign(&block, align, lead + size) == 0, "memory");
 	struct header *header = (struct header *)((char *)block + lead) - 1;
-	*header = (struct header){a, size, align};
+	*header = (struct header){a, size, align, a->guarded};
 	a->live_bytes += size;
 	a->live_blocks++;
 	return memset(header + 1, JUNK, size);
@@ -87,7 +88,7 @@ static void counted_free(void *ctx, void *ptr, size_t size, size_t align)
 	a->live_blocks--;
 	size_t lead = round_up(sizeof(struct header), align);
 	char *block = (char *)ptr - lead;
-	if (a->guarded) {
+	if (header->guarded) {
 		guarded_free(block, lead + size);
 		return;
 	}

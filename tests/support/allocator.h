@@ -15,7 +15,7 @@ struct test_allocator {
 	atomic_size_t live_bytes, live_blocks;
 	atomic_size_t calls, failures; /* allocations asked for, and those refused */
 	atomic_size_t fail_from, fail_until;
-	/* Set before use: each block ends at a guard page, which catches even vector gathers. */
+	/* If set, each new block ends at a guard page, which catches even vector gathers. */
 	bool guarded;
 };
 
