@@ -1,0 +1,100 @@
+bench_includes = include_directories('.')
+bench_args = [
+  '-DBUILD_DESCRIPTION="@0@ @1@ -O@2@"'.format(cc.get_id(), cc.version(), get_option('optimization')),
+]
+bench_deps = [
+  tools_common_dep,
+  routefile_dep,
+  threads_dep,
+  dependency('jansson', version: '>=2.11'),
+  cc.find_library('m', required: false),
+]
+
+bench_sources = files(
+  'contenders/contender.c',
+  'contenders/libfib.c',
+  'harness/bench.c',
+  'harness/inputs.c',
+  'harness/judge.c',
+  'harness/lineup.c',
+  'harness/options.c',
+  'harness/race.c',
+  'harness/replay.c',
+  'measure/clock.c',
+  'measure/machine.c',
+  'measure/memory.c',
+  'measure/samples.c',
+  'measure/team.c',
+  'report/chart.c',
+  'report/compare.c',
+  'report/csv.c',
+  'report/grid.c',
+  'report/json.c',
+  'report/page.c',
+  'report/report.c',
+  'report/table.c',
+  'workload/changes.c',
+  'workload/prefix.c',
+  'workload/shapes.c',
+  'workload/traffic.c',
+  'workload/view.c',
+  'workload/workload.c',
+)
+
+# A library of its own, so that DPDK's -march and -include reach no other file.
+bench_dpdk = dependency('libdpdk', version: '>=20.11', required: get_option('dpdk'), include_type: 'system')
+bench_peers = []
+if bench_dpdk.found()
+  bench_args += '-DHAVE_DPDK'
+  bench_peers += static_library(
+    'bench-dpdk',
+    files('contenders/dpdk.c', 'contenders/dpdk_heap.c'),
+    dependencies: [bench_dpdk, tools_common_dep],
+  )
+endif
+
+bench_libbpf = dependency('libbpf', version: '>=0.7', required: get_option('libbpf'))
+if bench_libbpf.found()
+  bench_args += '-DHAVE_LIBBPF'
+  bench_deps += [bench_libbpf, dependency('libmnl')]
+  bench_sources += files(
+    'contenders/kernel.c',
+    'contenders/kernel_net.c',
+    'contenders/kernel_program.c',
+  )
+endif
+
+# All but the experiments, for the tests to link too.
+bench_harness_dep = declare_dependency(
+  link_with: static_library(
+    'bench-harness',
+    bench_sources,
+    c_args: bench_args,
+    link_with: bench_peers,
+    dependencies: bench_deps,
+  ),
+  include_directories: bench_includes,
+  dependencies: bench_deps,
+)
+
+fibbench = executable(
+  'fibbench',
+  files(
+    'experiments/aged.c',
+    'experiments/calls.c',
+    'experiments/churn.c',
+    'experiments/linux.c',
+    'experiments/load.c',
+    'experiments/lookups.c',
+    'experiments/many_tables.c',
+    'experiments/memory.c',
+    'experiments/probes.c',
+    'experiments/size.c',
+    'experiments/sweep.c',
+    'experiments/threads.c',
+    'experiments/updates.c',
+    'main.c',
+  ),
+  dependencies: bench_harness_dep,
+  build_by_default: false,
+)

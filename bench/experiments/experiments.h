@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The experiments. Some run on each table that the user gave, and some make their own. */
+#ifndef BENCH_EXPERIMENTS_H
+#define BENCH_EXPERIMENTS_H
+
+#include "harness/bench.h"
+
+typedef void input_fn(struct bench *bench, const struct workload *input);
+typedef void family_fn(struct bench *bench, int family);
+typedef void finish_fn(struct bench *bench);
+
+input_fn run_lookups, run_load, run_updates, run_memory, run_aged, run_distinct_values, run_linux;
+input_fn run_size_of_view, run_threads_on_view, run_churn, run_sweep_of_view, run_calls;
+family_fn run_small_tables, run_shapes, run_scaling, run_size_of_shapes, run_threads;
+family_fn run_many_tables, run_sweep_of_shapes;
+finish_fn sum_up_sweep;
+
+#endif

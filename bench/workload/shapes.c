@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* Made-up shapes. */
+#include "workload/shapes.h"
+
+#include <math.h>
+
+static void scatter(struct workload *shape, const struct fib_prefix *space, unsigned int len,
+		    size_t count)
+{
+	struct prefix_set seen = prefix_set_new(count);
+
+	while (shape->count < count) {
+		struct fib_prefix prefix = prefix_inside(space, len, &shape->random);
+
+		workload_offer(shape, &seen, &prefix, 0);
+	}
+	prefix_set_free(&seen);
+}
+
+struct workload shape_scattered(int family, unsigned int len, size_t count)
+{
+	struct workload shape = workload_new(family, count, "scattered /%us", len);
+	struct fib_prefix space = prefix_of_internet(family);
+
+	scatter(&shape, &space, len, count);
+	return shape;
+}
+
+struct workload shape_four_subnets(double density, size_t count)
+{
+	struct workload shape =
+		workload_new(AF_INET, count, "/32s in four subnets at density %g", density);
+	uint64_t step = (uint64_t)lround(1 / density);
+
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t subnet = (i % 4) << 30 | 1 << 24;
+		uint64_t host = subnet + i / 4 * step + random_below(&shape.random, step);
+		struct fib_prefix prefix = prefix_from_top(AF_INET, host << 32, 32);
+
+		workload_offer(&shape, NULL, &prefix, 0);
+	}
+	return shape;
+}
+
+struct workload shape_linear_48s(double density, size_t count)
+{
+	struct workload shape = workload_new(AF_INET6, count, "linear /48s at density %g", density);
+	uint64_t step = (uint64_t)lround(1 / density);
+
+	for (uint64_t i = 0; i < count; i++) {
+		struct fib_prefix prefix =
+			prefix_from_top(AF_INET6, (0x200100000000 + i * step) << 16, 48);
+
+		workload_offer(&shape, NULL, &prefix, 0);
+	}
+	return shape;
+}
+
+struct workload shape_crowded_128s(size_t count)
+{
+	struct workload shape = workload_new(AF_INET6, count, "/128s in one /108");
+	struct fib_prefix space = prefix_from_top(AF_INET6, 0x20010db800000000, 32);
+
+	space.len = 108;
+	scatter(&shape, &space, 128, count);
+	return shape;
+}

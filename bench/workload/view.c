@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A synthetic full view. Each route copies its leading bits from an earlier one, so that crowded
+ * blocks draw more routes, as they do in the Internet.
+ *
+ * The counts of each length are those of a RIPE RIS peer's tables of May 2026. The weights of the
+ * copied lengths are fitted to the number of blocks of each size that those tables occupy.
+ */
+#include "workload/workload.h"
+
+#define LENGTHS 49
+
+struct view_model {
+	uint32_t routes[LENGTHS]; /* by length */
+	uint32_t copied[LENGTHS]; /* how often a route copies so many bits; 0 is a fresh start */
+	unsigned int loners;	  /* routes no longer than this always start afresh */
+};
+
+static const struct view_model ipv4_model = {
+	.routes = {[8] = 16,
+		   14,
+		   39,
+		   95,
+		   297,
+		   584,
+		   1201,
+		   2129,
+		   13635,
+		   8347,
+		   13387,
+		   25516,
+		   45627,
+		   52463,
+		   113741,
+		   107869,
+		   657365},
+	.copied = {[0] = 2,
+		   [8] = 4,
+		   [12] = 12,
+		   [16] = 40,
+		   [18] = 70,
+		   [20] = 170,
+		   [22] = 400,
+		   [23] = 300},
+	.loners = 16,
+};
+
+static const struct view_model ipv6_model = {
+	.routes = {[16] = 1, [19] = 1, 14,   3,	    6,	   6,	 42,   12,   17,    18,	  161,
+		   5435,     827,      341,  26740, 5407,  5197, 1837, 9424, 1208,  2677, 1829,
+		   23096,    1697,     2924, 1453,  24860, 4511, 5640, 8925, 111866},
+	.copied = {[0] = 2,
+		   [16] = 4,
+		   [20] = 80,
+		   [24] = 150,
+		   [28] = 100,
+		   [32] = 600,
+		   [36] = 900,
+		   [40] = 2500,
+		   [44] = 8000,
+		   [46] = 8000},
+	.loners = 0,
+};
+
+static const struct view_model *model_of(int family)
+{
+	return family == AF_INET ? &ipv4_model : &ipv6_model;
+}
+
+static uint32_t total_below(const uint32_t *weights, unsigned int end)
+{
+	uint32_t total = 0;
+
+	for (unsigned int i = 0; i < end; i++)
+		total += weights[i];
+	return total;
+}
+
+static unsigned int draw_below(const uint32_t *weights, unsigned int end, struct random *random)
+{
+	uint32_t left = random_below(random, total_below(weights, end));
+	unsigned int drawn = 0;
+
+	while (left >= weights[drawn])
+		left -= weights[drawn++];
+	return drawn;
+}
+
+/* A unicast /8, or the /12 of a regional registry. */
+static struct fib_prefix draw_registry_block(int family, struct random *random)
+{
+	static const uint64_t registries[] = {0x200, 0x240, 0x260, 0x280, 0x2a0, 0x2c0};
+
+	if (family == AF_INET)
+		return prefix_from_top(family, (uint64_t)(1 + random_below(random, 223)) << 56, 8);
+	return prefix_from_top(family, registries[random_below(random, 6)] << 52, 12);
+}
+
+static struct fib_prefix draw_route(struct workload *view, unsigned int len)
+{
+	const struct view_model *model = model_of(view->family);
+	struct random *random = &view->random;
+	unsigned int copied = len > model->loners ? draw_below(model->copied, len, random) : 0;
+	struct fib_prefix block;
+
+	/* The first few spread out, or the whole table would grow from one seed. */
+	if (!copied || view->count < 64)
+		block = draw_registry_block(view->family, random);
+	else
+		block = prefix_shortened(&view->routes[random_below(random, view->count)].dst,
+					 copied);
+	return prefix_inside(&block, len, random);
+}
+
+size_t view_size(int family)
+{
+	return total_below(model_of(family)->routes, LENGTHS);
+}
+
+struct workload view_invent(int family, size_t count)
+{
+	struct workload view = workload_new(family, count, "synthetic view");
+	struct prefix_set seen = prefix_set_new(count);
+
+	while (view.count < count) {
+		unsigned int len = draw_below(model_of(family)->routes, LENGTHS, &view.random);
+
+		/* The length stays while its place is drawn again, unless it has run out of room.
+		 */
+		for (int tries = 0; tries < 64; tries++) {
+			struct fib_prefix prefix = draw_route(&view, len);
+
+			if (workload_offer(&view, &seen, &prefix, 0))
+				break;
+		}
+	}
+	prefix_set_free(&seen);
+	return view;
+}
