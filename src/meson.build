@@ -2,11 +2,72 @@ urcu_dep = dependency('liburcu-bp')
 private_includes = include_directories('.')
 
 core_sources = files(
+  'base/allocator.c',
+  'base/heap.c',
+  'base/pool.c',
+  'base/rcu.c',
   'base/text_format.c',
   'base/text_names.c',
   'base/text_parse.c',
   'base/version.c',
+  'flat/build.c',
+  'flat/codes.c',
+  'flat/inspect.c',
+  'flat/paint.c',
+  'flat/plan.c',
+  'flat/simd.c',
+  'flat/space.c',
+  'flat/update.c',
+  'flat/walk_portable.c',
+  'table/api_change.c',
+  'table/api_inspect.c',
+  'table/api_lookup.c',
+  'table/api_query.c',
+  'table/check.c',
+  'table/create.c',
 )
+
+family_sources = files(
+  'lpc/inspect.c',
+  'lpc/read.c',
+  'lpc/resize.c',
+  'lpc/write.c',
+  'radix/inspect.c',
+  'radix/radix.c',
+  'table/family/bulk.c',
+  'table/family/change.c',
+  'table/family/feed.c',
+  'table/family/inspect.c',
+  'table/family/list.c',
+  'table/family/search.c',
+  'table/family/store.c',
+)
+
+# Code that is compiled with flags of its own. flat/simd.c checks the CPU for the same extensions.
+variants = {
+  'ipv4': [family_sources, ['-DKEY_BITS=32']],
+  'ipv6': [family_sources, ['-DKEY_BITS=128']],
+}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_args = ['-mavx2', '-mbmi', '-mbmi2']
+  variants += {
+    'avx2': [files('flat/walk_avx2.c'), avx2_args],
+    'avx512': [files('flat/walk_avx512.c'), avx2_args + ['-mavx512f', '-mavx512bw']],
+  }
+endif
+
+variant_libs = []
+foreach name, variant : variants
+  variant_libs += static_library(
+    'fib-' + name,
+    variant[0],
+    c_args: variant[1],
+    include_directories: [public_includes, private_includes],
+    dependencies: urcu_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach
 
 version_script = meson.current_source_dir() / 'libfib.map'
 libfib = both_libraries(
@@ -20,6 +81,7 @@ libfib = both_libraries(
   ],
   # liburcu's thread may hold a callback into the library, so dlclose must not unmap it.
   link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
+  link_whole: variant_libs,
   link_depends: version_script,
   dependencies: [urcu_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',

@@ -34,6 +34,9 @@ extern "C" {
 /** What a lookup returns when no route matches. No route may use it as its next hop. */
 #define FIB_MISS UINT32_MAX
 
+/** The most routes in one table. */
+#define FIB_MAX_ROUTES 20000000
+
 struct fib_table;
 struct rcu_flavor_struct;
 
@@ -81,7 +84,7 @@ struct fib_opts {
 	enum fib_engine engine;
 	enum fib_simd simd;
 	enum fib_sources sources;
-	size_t max_routes;		       /* adds past it give -ENOSPC */
+	size_t max_routes;		       /* adds past it, or FIB_MAX_ROUTES, give -ENOSPC */
 	const struct fib_allocator *allocator; /* copied */
 	/* A host that runs liburcu passes its flavour, then registers threads and handles fork. */
 	const struct rcu_flavor_struct *rcu_flavor;
@@ -99,8 +102,8 @@ FIB_API const char *fib_version(void);
 /**
  * Make an empty table.
  * Threads: any.
- * Return: 0, -EINVAL, -ENOMEM, -ENOTSUP (this CPU lacks @opts->simd) or -E2BIG (@opts sets a field
- * that this version does not know).
+ * Return: 0, -EINVAL, -ENOMEM, -ENOTSUP (this CPU lacks @opts->simd), -E2BIG (@opts sets a field
+ * that this version does not know) or -EAGAIN (liburcu's thread cannot be started).
  */
 FIB_API int fib_create(struct fib_table **out, const struct fib_opts *opts);
 

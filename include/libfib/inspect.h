@@ -45,6 +45,8 @@ struct fib_stats {
 	enum fib_engine engine; /* never FIB_ENGINE_DEFAULT */
 	enum fib_simd simd;	/* the path in use; never FIB_SIMD_AUTO */
 	uint32_t value_bits;	/* flat: the width of the index's last-level slots */
+	uint64_t index_levels;	/* flat: the steps of a lookup; 0 while the table has no index */
+	uint64_t index_escapes; /* flat: slots whose lookups go on to the route store */
 	uint64_t routes;
 	uint64_t source_routes; /* those of @routes that have a source */
 	uint64_t source_nodes;	/* nodes of the source subtrees, their roots included */
@@ -64,19 +66,18 @@ enum fib_vertex_kind {
 	FIB_VERTEX_LPC_LEAF,   /* the routes of one key, of any length; @prefix is the longest */
 	FIB_VERTEX_RADIX_NODE, /* without routes and sources, a glue node or a root */
 	FIB_VERTEX_INDEX_NODE,
-	FIB_VERTEX_INDEX_GUARD, /* compares the address with @prefix, to skip many bits at once */
 };
 
 /** One node or leaf of a tree. */
 struct fib_vertex {
 	enum fib_vertex_kind kind;
-	uint64_t id, parent;	  /* distinct within one call; a tree's top has parent 0 */
-	uint32_t slot;		  /* of the parent, that leads here */
-	uint32_t depth;		  /* nodes above it in its own tree */
-	uint32_t bits;		  /* it has 2^bits slots, indexed by the bits after @prefix */
-	uint32_t children;	  /* occupied slots */
-	bool in_sources;	  /* part of a source subtree, whose root has depth 0 */
-	struct fib_prefix prefix; /* what all keys below it share */
+	uint64_t id, parent;		/* distinct within one call; a tree's top has parent 0 */
+	uint32_t slot;			/* of the parent, that leads here */
+	uint32_t depth;			/* nodes above it in its own tree */
+	uint32_t bits;			/* it has 2^bits slots, indexed by the bits after @prefix */
+	uint32_t children;		/* occupied slots */
+	bool in_sources;		/* part of a source subtree, whose root has depth 0 */
+	struct fib_prefix prefix;	/* what all keys below it share */
 	const struct fib_route *routes; /* held here, best first; valid during the callback */
 	size_t route_count;
 };
@@ -91,9 +92,9 @@ typedef int fib_vertex_fn(void *ctx, const struct fib_vertex *vertex);
 FIB_API int fib_visit(const struct fib_table *t, fib_vertex_fn *visit, void *ctx);
 
 /**
- * Visit the vertices that a lookup of the address @dst passes, in order: those of the index for
- * flat, and otherwise those of the store. A vertex whose parent is not the one before it was
- * reached by backtracking. @src may be NULL. Returns as fib_visit().
+ * Visit the vertices that a lookup of the address @dst passes, in order. For flat they are those of
+ * the index, then those of the store if the index leaves the answer to it. A vertex whose parent is
+ * not the one before it was reached by backtracking. @src may be NULL. Returns as fib_visit().
  */
 FIB_API int fib_trace(const struct fib_table *t, const struct fib_prefix *dst,
 		      const struct fib_prefix *src, fib_vertex_fn *visit, void *ctx);

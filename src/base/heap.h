@@ -6,6 +6,7 @@
 #ifndef FIB_BASE_HEAP_H
 #define FIB_BASE_HEAP_H
 
+#include <pthread.h>
 #include <stdint.h>
 
 #include <libfib/fib.h>
@@ -13,7 +14,7 @@
 #include "base/pool.h"
 #include "base/rcu.h"
 
-/* What an object is counted as. Retired HEAP_ROUTE objects go through the heap's release hook. */
+/* What an object is counted as. HEAP_ROUTE objects are small, and if retired pass release_route. */
 enum heap_kind { HEAP_OTHER, HEAP_ROUTE, HEAP_NODE, HEAP_INDEX, HEAP_KINDS };
 
 /* Embedded in an object to have @run called on it after a grace period. */
@@ -28,7 +29,6 @@ struct generation {
 	struct deferred *deferred;
 	size_t bytes;
 	unsigned long ticket;
-	int64_t ticket_second; /* on the monotonic clock */
 	bool in_use;
 };
 
@@ -39,14 +39,13 @@ struct heap {
 	void (*release_route)(struct heap *heap, const void *route);
 	struct pool pool;
 	struct generation generations[POOL_GENERATIONS];
-	unsigned int open;  /* the generation that takes new retirements */
-	bool needs_ticket;  /* something was retired since the last fib__heap_poll() */
-	size_t large_bytes; /* taken from the allocator outside the pool */
+	unsigned int open;	/* the generation that takes new retirements */
+	unsigned long closings; /* how often a generation has been closed */
+	int64_t closed_at_ms;	/* when the last one was, on the monotonic clock */
+	bool needs_ticket;	/* something was retired since the last fib__heap_poll() */
+	size_t large_bytes;	/* taken from the allocator outside the pool */
 	size_t live_bytes[HEAP_KINDS];
 };
-
-/* The allocator behind a NULL `struct fib_allocator *`. */
-extern const struct fib_allocator fib__default_allocator;
 
 /* Allocates nothing. @allocator and @flavor may be NULL. Return: as fib__grace_clock(). */
 int fib__heap_init(struct heap *heap, const struct fib_allocator *allocator,

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* The primitives of walk.h in AVX2. */
+#include "flat/words_x86.h"
+
+#define BIND  fib__flat_bind_avx2
+#define LANES 8
+
+typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
+
+ALWAYS_INLINE lanes lanes_swap_bytes(lanes words)
+{
+	return (lanes)_mm256_shuffle_epi8((__m256i)words,
+					  _mm256_broadcastsi128_si256(SWAP_BYTES_PATTERN));
+}
+
+ALWAYS_INLINE lanes lanes_shift_left(lanes values, lanes counts)
+{
+	return (lanes)_mm256_sllv_epi32((__m256i)values, (__m256i)counts);
+}
+
+ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
+{
+	return (lanes)_mm256_srlv_epi32((__m256i)values, (__m256i)counts);
+}
+
+/* Two slots, in turn in all lanes. */
+ALWAYS_INLINE __m256i load_pair(const void *area, const any_word *slots, unsigned int width)
+{
+	return _mm256_blend_epi32(_mm256_set1_epi32(word_at(area, slots[0], width)),
+				  _mm256_set1_epi32(word_at(area, slots[1], width)), 0xaa);
+}
+
+ALWAYS_INLINE __m256i load_four(const void *area, const any_word *slots, unsigned int width)
+{
+	return _mm256_blend_epi32(load_pair(area, slots, width), load_pair(area, slots + 2, width),
+				  0xcc);
+}
+
+ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, unsigned int width)
+{
+	return (lanes)_mm256_blend_epi32(load_four(area, slots, width),
+					 load_four(area, slots + 4, width), 0xf0);
+}
+
+#include "flat/lanes_x86.h"
+
+ALWAYS_INLINE struct keys keys_load6(const void *addresses)
+{
+	const __m256i_u *pairs = addresses;
+	const __m256i a = _mm256_unpacklo_epi32(pairs[0], pairs[1]);
+	const __m256i b = _mm256_unpacklo_epi32(pairs[2], pairs[3]);
+	/* Unpacking works within halves, which leaves the even addresses in the lower one. */
+	const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+
+	return (struct keys){
+		lanes_swap_bytes(
+			(lanes)_mm256_permutevar8x32_epi32(_mm256_unpacklo_epi64(a, b), order)),
+		lanes_swap_bytes(
+			(lanes)_mm256_permutevar8x32_epi32(_mm256_unpackhi_epi64(a, b), order)),
+	};
+}
+
+ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)
+{
+	return (uint32_t)_mm256_movemask_ps((__m256)(values == value));
+}
+
+ALWAYS_INLINE lanes lanes_substitute(lanes values, uint32_t from, uint32_t to)
+{
+	return values ^ ((lanes)(values == from) & (from ^ to));
+}
+
+#include "flat/walk.h"

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* The primitives of walk.h in AVX-512 (F and BW). */
+#include "flat/words_x86.h"
+
+#define BIND  fib__flat_bind_avx512
+#define LANES 16
+
+typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
+
+ALWAYS_INLINE lanes lanes_swap_bytes(lanes words)
+{
+	return (lanes)_mm512_shuffle_epi8((__m512i)words,
+					  _mm512_broadcast_i32x4(SWAP_BYTES_PATTERN));
+}
+
+ALWAYS_INLINE lanes lanes_shift_left(lanes values, lanes counts)
+{
+	return (lanes)_mm512_sllv_epi32((__m512i)values, (__m512i)counts);
+}
+
+ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
+{
+	return (lanes)_mm512_srlv_epi32((__m512i)values, (__m512i)counts);
+}
+
+/* Four slots, in turn in all lanes. */
+ALWAYS_INLINE __m512i load_four(const void *area, const any_word *slots, unsigned int width)
+{
+	__m512i words = _mm512_set1_epi32(word_at(area, slots[0], width));
+
+	words = _mm512_mask_set1_epi32(words, 0x2222, word_at(area, slots[1], width));
+	words = _mm512_mask_set1_epi32(words, 0x4444, word_at(area, slots[2], width));
+	return _mm512_mask_set1_epi32(words, 0x8888, word_at(area, slots[3], width));
+}
+
+ALWAYS_INLINE __m512i load_eight(const void *area, const any_word *slots, unsigned int width)
+{
+	return _mm512_mask_mov_epi32(load_four(area, slots, width), 0xf0f0,
+				     load_four(area, slots + 4, width));
+}
+
+ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, unsigned int width)
+{
+	return (lanes)_mm512_mask_mov_epi32(load_eight(area, slots, width), 0xff00,
+					    load_eight(area, slots + 8, width));
+}
+
+#include "flat/lanes_x86.h"
+
+ALWAYS_INLINE struct keys keys_load6(const void *addresses)
+{
+	const __m512i_u *fours = addresses;
+	/* Of eight addresses, the first words and then the second words. */
+	const __m512i order =
+		_mm512_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28, 1, 5, 9, 13, 17, 21, 25, 29);
+	const __m512i a = _mm512_permutex2var_epi32(fours[0], order, fours[1]);
+	const __m512i b = _mm512_permutex2var_epi32(fours[2], order, fours[3]);
+
+	return (struct keys){
+		lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0x44)),
+		lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0xee)),
+	};
+}
+
+ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)
+{
+	return _mm512_cmpeq_epi32_mask((__m512i)values, _mm512_set1_epi32((int)value));
+}
+
+ALWAYS_INLINE lanes lanes_substitute(lanes values, uint32_t from, uint32_t to)
+{
+	return (lanes)_mm512_mask_set1_epi32((__m512i)values, (__mmask16)lanes_equal(values, from),
+					     (int)to);
+}
+
+#include "flat/walk.h"

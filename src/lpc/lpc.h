@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The LPC-trie as a tree; base/tree.h has the contracts, and lpc/node.h the picture. */
+#ifndef FIB_LPC_LPC_H
+#define FIB_LPC_LPC_H
+
+#include "base/tree.h"
+
+#define lpc_ops FAMILY(lpc_ops)
+extern const struct tree_ops lpc_ops;
+
+#define lpc_longest FAMILY(lpc_longest)
+struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int max_len);
+
+#define lpc_longest_batch FAMILY(lpc_longest_batch)
+void lpc_longest_batch(const struct tree *tree, const void *addresses, struct record **runs,
+		       size_t n);
+
+#define lpc_walk FAMILY(lpc_walk)
+bool lpc_walk(const struct tree *tree, const struct key_range *range, run_fn *visit, void *ctx);
+
+#define lpc_visit FAMILY(lpc_visit)
+int lpc_visit(const struct tree *tree, tree_vertex_fn *visit, void *ctx);
+
+#define lpc_trace FAMILY(lpc_trace)
+int lpc_trace(const struct tree *tree, struct key key, unsigned int max_len, tree_vertex_fn *visit,
+	      void *ctx);
+
+#define lpc_verify FAMILY(lpc_verify)
+const char *lpc_verify(const struct tree *tree);
+
+#endif

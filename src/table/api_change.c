@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: MIT */
+/* The public calls that change a table: checks, the writer lock, and reclamation. */
+#include <errno.h>
+
+#include "table/table.h"
+
+/* How many changes fib_apply() makes between looks at what can be freed. */
+enum { CHANGES_PER_POLL = 64 };
+
+static void end_change(struct fib_table *t)
+{
+	fib__heap_poll(&t->heap);
+	table_unlock(t);
+}
+
+static bool is_valid_route(const struct fib_table *t, const struct fib_route *route)
+{
+	return fib__is_valid_key(t, route) && route->nexthop != FIB_MISS;
+}
+
+static int change_locked(struct fib_table *t, enum fib_op op, const struct fib_route *route)
+{
+	switch (op) {
+	case FIB_OP_ADD:
+		return is_valid_route(t, route) ? BY_FAMILY(t, add)(t, route) : -EINVAL;
+	case FIB_OP_REPLACE:
+		return is_valid_route(t, route) ? BY_FAMILY(t, replace)(t, route) : -EINVAL;
+	case FIB_OP_REMOVE:
+		return fib__is_valid_key(t, route) ? BY_FAMILY(t, remove)(t, route) : -EINVAL;
+	}
+	return -EINVAL;
+}
+
+static int change(struct fib_table *t, enum fib_op op, const struct fib_route *route)
+{
+	if (!t)
+		return -EINVAL;
+	table_lock(t);
+
+	const int err = change_locked(t, op, route);
+	end_change(t);
+	return err;
+}
+
+int fib_add(struct fib_table *t, const struct fib_route *r)
+{
+	return change(t, FIB_OP_ADD, r);
+}
+
+int fib_replace(struct fib_table *t, const struct fib_route *r)
+{
+	return change(t, FIB_OP_REPLACE, r);
+}
+
+int fib_remove(struct fib_table *t, const struct fib_route *r)
+{
+	return change(t, FIB_OP_REMOVE, r);
+}
+
+ssize_t fib_apply(struct fib_table *t, struct fib_change *changes, size_t n)
+{
+	ssize_t failures = 0;
+
+	if (!t || (!changes && n))
+		return -EINVAL;
+	table_lock(t);
+	for (size_t i = 0; i < n; i++) {
+		changes[i].result = change_locked(t, changes[i].op, &changes[i].route);
+		failures += changes[i].result != 0;
+		if ((i + 1) % CHANGES_PER_POLL == 0)
+			fib__heap_poll(&t->heap);
+	}
+	end_change(t);
+	return failures;
+}
+
+/* Blame the route at which adding them one by one would have stopped. */
+static int add_bulk_locked(struct fib_table *t, const struct fib_route *routes, size_t n,
+			   size_t *failed)
+{
+	const size_t room = t->max_routes - t->count;
+	size_t valid = 0;
+
+	while (valid < n && valid <= room && is_valid_route(t, &routes[valid]))
+		valid++;
+	if (valid == n && n <= room)
+		return fib__heap_is_backlogged(&t->heap)
+			       ? -EAGAIN
+			       : BY_FAMILY(t, add_bulk)(t, routes, n, failed);
+	if (BY_FAMILY(t, find_duplicate)(t, routes, valid, failed) == -EEXIST)
+		return -EEXIST;
+	*failed = MIN(valid, room);
+	return valid > room ? -ENOSPC : -EINVAL;
+}
+
+int fib_add_bulk(struct fib_table *t, const struct fib_route *r, size_t n, size_t *failed)
+{
+	size_t culprit = n;
+	int err = !t || (!r && n) ? -EINVAL : 0;
+
+	if (!err && n) {
+		table_lock(t);
+		err = add_bulk_locked(t, r, n, &culprit);
+		end_change(t);
+	}
+	if (err && failed)
+		*failed = culprit;
+	return err;
+}
+
+void fib_flush(struct fib_table *t)
+{
+	if (!t)
+		return;
+	table_lock(t);
+	BY_FAMILY(t, flush)(t);
+	end_change(t);
+}
+
+void fib_mark_stale(struct fib_table *t)
+{
+	if (!t)
+		return;
+	table_lock(t);
+	BY_FAMILY(t, mark_stale)(t);
+	end_change(t);
+}
+
+size_t fib_sweep(struct fib_table *t)
+{
+	if (!t)
+		return 0;
+	table_lock(t);
+
+	const size_t before = t->count;
+	BY_FAMILY(t, sweep)(t);
+
+	const size_t removed = before - t->count;
+	end_change(t);
+	return removed;
+}
+
+size_t fib_reclaim(struct fib_table *t)
+{
+	if (!t)
+		return 0;
+	table_lock(t);
+	fib__heap_poll(&t->heap);
+	/* A change that could not fail gave up the index for want of memory. */
+	if (table_has_index(t) && t->count && !t->flat.view)
+		(void)fib__flat_rebuild(&t->flat, t->count);
+
+	const size_t waiting = fib__heap_retired_bytes(&t->heap);
+	table_unlock(t);
+	return waiting;
+}
+
+int fib_barrier(struct fib_table *t)
+{
+	return t ? fib__heap_barrier(&t->heap, &t->lock) : -EINVAL;
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+/* The public calls that look inside a table, and the statistics drawn from its vertices. */
+#include <errno.h>
+#include <string.h>
+
+#include "table/table.h"
+
+static struct fib_memory memory_of(const struct fib_table *t)
+{
+	const struct heap *heap = &t->heap;
+	struct fib_memory memory = {
+		.table = sizeof(*t) + heap->live_bytes[HEAP_OTHER],
+		.routes = heap->live_bytes[HEAP_ROUTE],
+		.nodes = heap->live_bytes[HEAP_NODE],
+		.index = heap->live_bytes[HEAP_INDEX],
+		.retired = fib__heap_retired_bytes(heap),
+		.total = sizeof(*t) + fib__heap_total_bytes(heap),
+	};
+
+	memory.spare = memory.total - memory.table - memory.routes - memory.nodes - memory.index -
+		       memory.retired;
+	return memory;
+}
+
+int fib_read_memory(const struct fib_table *t, struct fib_memory *memory)
+{
+	if (!t || !memory)
+		return -EINVAL;
+
+	struct fib_table *locked = table_lock(t);
+	*memory = memory_of(t);
+	table_unlock(locked);
+	return 0;
+}
+
+static int count_vertex(void *ctx, const struct fib_vertex *vertex)
+{
+	struct fib_stats *stats = ctx;
+	struct fib_shape *shape = &stats->store;
+
+	if (vertex->in_sources) {
+		stats->source_nodes++;
+		return 0;
+	}
+	if (vertex->kind != FIB_VERTEX_LPC_LEAF) {
+		shape->nodes++;
+		shape->nodes_of_bits[vertex->bits]++;
+		shape->pointers += UINT64_C(1) << vertex->bits;
+		shape->null_pointers += (UINT64_C(1) << vertex->bits) - vertex->children;
+	}
+	if (vertex->route_count) {
+		shape->leaves++;
+		shape->leaves_at_depth[vertex->depth]++;
+		shape->depth_sum += vertex->depth;
+		shape->max_depth = MAX(shape->max_depth, vertex->depth);
+	}
+	return 0;
+}
+
+int fib_read_stats(const struct fib_table *t, struct fib_stats *stats)
+{
+	if (!t || !stats || stats->size < sizeof(*stats))
+		return -EINVAL;
+
+	const size_t size = stats->size;
+	struct fib_table *locked = table_lock(t);
+	memset(stats, 0, size);
+	stats->size = size;
+	stats->family = t->family;
+	stats->engine = t->engine;
+	stats->simd = table_has_index(t) ? t->flat.simd : FIB_SIMD_PORTABLE;
+	stats->routes = t->count;
+	stats->source_routes = t->source_count;
+	stats->memory = memory_of(t);
+	fib__flat_read_stats(&t->flat, stats);
+
+	const int err = BY_FAMILY(t, visit)(t, false, count_vertex, stats);
+	table_unlock(locked);
+	return err;
+}
+
+int fib_visit(const struct fib_table *t, fib_vertex_fn *visit, void *ctx)
+{
+	if (!t || !visit)
+		return -EINVAL;
+
+	struct fib_table *locked = table_lock(t);
+	const int result = BY_FAMILY(t, visit)(t, true, visit, ctx);
+	table_unlock(locked);
+	return result;
+}
+
+int fib_trace(const struct fib_table *t, const struct fib_prefix *dst, const struct fib_prefix *src,
+	      fib_vertex_fn *visit, void *ctx)
+{
+	if (!t || !visit || !fib__is_valid_prefix(t, dst) || !fib__is_valid_source(t, src) ||
+	    dst->len != (t->family == AF_INET ? 32 : 128))
+		return -EINVAL;
+
+	struct fib_table *locked = table_lock(t);
+	const int result = BY_FAMILY(t, trace)(t, dst, src, visit, ctx);
+	table_unlock(locked);
+	return result;
+}
+
+const char *fib_verify(const struct fib_table *t)
+{
+	if (!t)
+		return "there is no table";
+
+	struct fib_table *locked = table_lock(t);
+	const char *fault = BY_FAMILY(t, verify)(t);
+	if (!fault)
+		fault = fib__flat_verify(&t->flat);
+	table_unlock(locked);
+	return fault;
+}

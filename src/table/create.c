@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Making and destroying tables. */
+#include <errno.h>
+#include <string.h>
+
+#include "table/table.h"
+
+/* Take the fields that both this version and the caller know. Any others must be zero. */
+static int read_opts(struct fib_opts *opts, const struct fib_opts *given)
+{
+	if (!given || given->size < offsetof(struct fib_opts, simd))
+		return -EINVAL;
+	for (size_t i = sizeof(*opts); i < given->size; i++)
+		if (((const char *)given)[i])
+			return -E2BIG;
+	memset(opts, 0, sizeof(*opts));
+	memcpy(opts, given, MIN(given->size, sizeof(*opts)));
+
+	if ((opts->family != AF_INET && opts->family != AF_INET6) ||
+	    (unsigned int)opts->engine > FIB_ENGINE_RADIX ||
+	    (unsigned int)opts->simd > FIB_SIMD_AVX512 ||
+	    (unsigned int)opts->sources > FIB_SOURCES_LINUX ||
+	    (opts->allocator && (!opts->allocator->alloc || !opts->allocator->free)))
+		return -EINVAL;
+	if (opts->engine == FIB_ENGINE_DEFAULT)
+		opts->engine = FIB_ENGINE_FLAT;
+	if (!opts->max_routes || opts->max_routes > FIB_MAX_ROUTES)
+		opts->max_routes = FIB_MAX_ROUTES;
+	return fib__flat_choose_simd(&opts->simd);
+}
+
+int fib_create(struct fib_table **out, const struct fib_opts *given)
+{
+	struct fib_opts opts;
+	struct heap heap;
+	int err = out ? read_opts(&opts, given) : -EINVAL;
+
+	if (!err)
+		err = fib__heap_init(&heap, opts.allocator, opts.rcu_flavor);
+	if (err)
+		return err;
+
+	struct fib_table *t = fib__block_take(&heap.allocator, sizeof(*t), CACHE_LINE);
+	if (!t)
+		return -ENOMEM;
+	*t = (struct fib_table){
+		.finder = &t->store_finder,
+		.flavor = opts.rcu_flavor,
+		.family = opts.family,
+		.engine = opts.engine,
+		.sources = opts.sources,
+		.tree = {.heap = &t->heap},
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.max_routes = opts.max_routes,
+		.release = opts.release,
+		.release_ctx = opts.release_ctx,
+		.flat = {.heap = &t->heap,
+			 .store = &t->store_finder,
+			 .published = &t->finder,
+			 .family = opts.family,
+			 .simd = opts.simd},
+		.heap = heap,
+	};
+	BY_FAMILY(t, init)(t);
+	*out = t;
+	return 0;
+}
+
+void fib_destroy(struct fib_table *t)
+{
+	if (!t)
+		return;
+
+	const struct fib_allocator allocator = t->heap.allocator;
+	BY_FAMILY(t, flush)(t);
+	/* Inside a read section it cannot wait; the header rules that out. */
+	if (t->release)
+		(void)fib__grace_wait(t->flavor);
+	fib__heap_destroy(&t->heap);
+	pthread_mutex_destroy(&t->lock);
+	fib__block_give(&allocator, t, sizeof(*t), CACHE_LINE);
+}
