@@ -37,6 +37,25 @@ static int start_eal(void)
 	return sched_setaffinity(0, sizeof(cores), &cores) ? -errno : error;
 }
 
+/* Faulting in a gigabyte can take seconds, so the last heap's block is kept for the next. */
+static struct dpdk_heap spare;
+
+static void take_memory(struct dpdk_heap *heap, size_t size)
+{
+	if (spare.size >= size) {
+		heap->memory = spare.memory;
+		heap->size = spare.size;
+		spare = (struct dpdk_heap){0};
+		return;
+	}
+	huge_free(spare.memory, spare.size);
+	spare = (struct dpdk_heap){0};
+	heap->size = (size / HUGE_PAGE + 1) * HUGE_PAGE;
+	heap->memory = huge_alloc(heap->size);
+	for (size_t offset = 0; heap->memory && offset < heap->size; offset += 4096)
+		((volatile char *)heap->memory)[offset] = 0;
+}
+
 int dpdk_heap_open(struct dpdk_heap *heap, size_t size)
 {
 	static unsigned int heaps;
@@ -47,12 +66,9 @@ int dpdk_heap_open(struct dpdk_heap *heap, size_t size)
 	if (eal_error)
 		return eal_error;
 	snprintf(heap->name, sizeof(heap->name), "fib%u", heaps);
-	heap->size = (size / HUGE_PAGE + 1) * HUGE_PAGE;
-	heap->memory = huge_alloc(heap->size);
+	take_memory(heap, size);
 	if (!heap->memory)
 		return -ENOMEM;
-	for (size_t offset = 0; offset < heap->size; offset += 4096)
-		((volatile char *)heap->memory)[offset] = 0;
 	if (rte_malloc_heap_create(heap->name) ||
 	    rte_malloc_heap_memory_add(heap->name, heap->memory, heap->size, NULL, 0, HUGE_PAGE)) {
 		int error = -rte_errno;
@@ -68,7 +84,9 @@ void dpdk_heap_close(struct dpdk_heap *heap)
 {
 	rte_malloc_heap_memory_remove(heap->name, heap->memory, heap->size);
 	rte_malloc_heap_destroy(heap->name);
-	huge_free(heap->memory, heap->size);
+	/* DPDK needs a heap to start as zeros, and clears all that it frees. */
+	huge_free(spare.memory, spare.size);
+	spare = *heap;
 }
 
 size_t dpdk_heap_used(const struct dpdk_heap *heap)

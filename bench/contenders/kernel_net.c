@@ -75,6 +75,19 @@ static int write_settings(void)
 	return 0;
 }
 
+/* IPv4 checks a gateway in the local table, which exists only once it has had a route. */
+static int request_local_route(struct kernel_net *net, uint16_t type, uint16_t flags)
+{
+	struct message message = {{0}};
+	struct nlmsghdr *request = start_request(&message, type, flags);
+	struct rtmsg *route = mnl_nlmsg_put_extra_header(request, sizeof(*route));
+
+	route->rtm_family = AF_INET;
+	route->rtm_table = RT_TABLE_LOCAL;
+	route->rtm_type = RTN_BLACKHOLE;
+	return send_request(net, request);
+}
+
 static int furnish(struct kernel_net *net)
 {
 	net->socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
@@ -83,6 +96,10 @@ static int furnish(struct kernel_net *net)
 
 	int error = request_link(net, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL);
 
+	if (!error)
+		error = request_local_route(net, RTM_NEWROUTE, NLM_F_CREATE);
+	if (!error)
+		error = request_local_route(net, RTM_DELROUTE, 0);
 	return error ? error : write_settings();
 }
 

@@ -34,14 +34,14 @@ static const struct view_model ipv4_model = {
 		   113741,
 		   107869,
 		   657365},
-	.copied = {[0] = 2,
-		   [8] = 4,
-		   [12] = 12,
-		   [16] = 40,
-		   [18] = 70,
-		   [20] = 170,
-		   [22] = 400,
-		   [23] = 300},
+	.copied = {[0] = 1,
+		   [8] = 2,
+		   [12] = 7,
+		   [16] = 60,
+		   [18] = 130,
+		   [20] = 230,
+		   [22] = 330,
+		   [23] = 600},
 	.loners = 16,
 };
 
@@ -49,16 +49,16 @@ static const struct view_model ipv6_model = {
 	.routes = {[16] = 1, [19] = 1, 14,   3,	    6,	   6,	 42,   12,   17,    18,	  161,
 		   5435,     827,      341,  26740, 5407,  5197, 1837, 9424, 1208,  2677, 1829,
 		   23096,    1697,     2924, 1453,  24860, 4511, 5640, 8925, 111866},
-	.copied = {[0] = 2,
-		   [16] = 4,
-		   [20] = 80,
-		   [24] = 150,
-		   [28] = 100,
-		   [32] = 600,
-		   [36] = 900,
-		   [40] = 2500,
-		   [44] = 8000,
-		   [46] = 8000},
+	.copied = {[0] = 1,
+		   [16] = 10,
+		   [20] = 450,
+		   [24] = 300,
+		   [28] = 200,
+		   [32] = 7000,
+		   [36] = 25000,
+		   [40] = 100000,
+		   [44] = 300000,
+		   [46] = 600000},
 	.loners = 0,
 };
 
@@ -96,6 +96,18 @@ static struct fib_prefix draw_registry_block(int family, struct random *random)
 	return prefix_from_top(family, registries[random_below(random, 6)] << 52, 12);
 }
 
+/* The first @len bits of an earlier route, which is longer than that if one turns up soon. */
+static struct fib_prefix draw_earlier(struct workload *view, unsigned int len)
+{
+	const struct fib_route *route;
+	int tries = 4;
+
+	do
+		route = &view->routes[random_below(&view->random, view->count)];
+	while (route->dst.len <= len && --tries);
+	return prefix_shortened(&route->dst, len);
+}
+
 static struct fib_prefix draw_route(struct workload *view, unsigned int len)
 {
 	const struct view_model *model = model_of(view->family);
@@ -107,8 +119,7 @@ static struct fib_prefix draw_route(struct workload *view, unsigned int len)
 	if (!copied || view->count < 64)
 		block = draw_registry_block(view->family, random);
 	else
-		block = prefix_shortened(&view->routes[random_below(random, view->count)].dst,
-					 copied);
+		block = draw_earlier(view, copied);
 	return prefix_inside(&block, len, random);
 }
 
