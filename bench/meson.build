@@ -49,6 +49,8 @@ if bench_dpdk.found()
   bench_peers += static_library(
     'bench-dpdk',
     files('contenders/dpdk.c', 'contenders/dpdk_heap.c'),
+    # libfib's header has its calls skip the PLT, so DPDK's do too.
+    c_args: cc.get_supported_arguments('-fno-plt'),
     dependencies: [bench_dpdk, tools_common_dep],
   )
 endif
