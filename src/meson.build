@@ -27,6 +27,8 @@ core_sources = files(
   'table/create.c',
 )
 
+subdir('router')
+
 family_sources = files(
   'lpc/inspect.c',
   'lpc/read.c',

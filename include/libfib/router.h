@@ -192,9 +192,10 @@ enum fib_kinds {
 	FIB_KIND_LINKS = 1,
 	FIB_KIND_ADDRESSES = 2,
 	FIB_KIND_NEXTHOPS = 4,
-	FIB_KIND_ROUTES = 8, /* but not those that addresses brought */
+	FIB_KIND_ROUTES = 8, /* of any protocol but the kernel's */
 	FIB_KIND_POLICIES = 16,
-	FIB_KIND_ALL = 31,
+	FIB_KIND_KERNEL_ROUTES = 32, /* of protocol 2, but not those that addresses brought */
+	FIB_KIND_ALL = 63,
 };
 
 FIB_API void fib_router_mark_stale(struct fib_router *router, unsigned int kinds);

@@ -14,10 +14,11 @@
 /* Past a limit, a call gives -ENOSPC; past FIB_MAX_WEIGHT, -EINVAL. */
 #define FIB_MAX_PATHS	 1024	   /* in a route or a group */
 #define FIB_MAX_WEIGHT	 65536	   /* of a path */
-#define FIB_MAX_ALIASES	 4096	   /* routes that share a table, a destination and a source */
+#define FIB_MAX_ALIASES	 65536	   /* routes that share a table, a destination and a source */
 #define FIB_MAX_POLICIES 32768	   /* rules of one family */
 #define FIB_MAX_TABLES	 65536	   /* tables in use, over both families */
 #define FIB_MAX_LINKS	 (1 << 20) /* interfaces */
+#define FIB_MAX_IFADDRS	 65536	   /* addresses of one interface */
 #define FIB_MAX_NEXTHOPS (1 << 20) /* next-hop objects and groups */
 
 #define FIB_NAME_SIZE 16 /* an interface name, with its NUL */
@@ -122,6 +123,8 @@ enum fib_preference { FIB_PREF_LOW = -1, FIB_PREF_MEDIUM, FIB_PREF_HIGH };
 enum fib_rt_flags {
 	/* @scope is given. Otherwise an add derives it as ip does, and a removal takes any. */
 	FIB_RT_SCOPED = 1,
+	/* For a removal: fields that are zero must be zero in the route, rather than match all. */
+	FIB_RT_EXACT = 2,
 };
 
 /** A route. Its identity is @table, @dst, @src, @tos and @metric; several routes may share one. */
