@@ -8,6 +8,7 @@ endif
 if get_option('tools')
   # These add to fibctl_sources and fibctl_deps.
   subdir('ctl')
+  subdir('batch')
 
   fibctl = executable(
     'fibctl',

@@ -7,5 +7,6 @@ int lookup_main(int argc, char **argv);
 int dump_main(int argc, char **argv);
 int stats_main(int argc, char **argv);
 int dot_main(int argc, char **argv);
+int batch_main(int argc, char **argv);
 
 #endif

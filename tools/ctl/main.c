@@ -16,6 +16,7 @@ static const struct command {
 	{"dump", dump_main, "list all routes, or those inside or covering a prefix"},
 	{"stats", stats_main, "show a table's shape and memory, and what Linux would need"},
 	{"dot", dot_main, "draw the LPC-trie or the radix tree, for Graphviz"},
+	{"batch", batch_main, "try ip route, rule and nexthop commands on a router of its own"},
 };
 
 #define COMMAND_COUNT (sizeof(commands) / sizeof(commands[0]))
