@@ -6,6 +6,9 @@ subdir('text')
 if get_option('tools') or get_option('bench')
   subdir('routefile')
 endif
+if get_option('tools')
+  subdir('router')
+endif
 
 # Last, because the targets use what the folders above define.
 if get_option('fuzz')

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+/* Routers for tests, built and read through scripts in ip's syntax. */
+#include "router/fixture.h"
+
+#include <stdlib.h>
+
+char *fixture_read(const char *name)
+{
+	char *path, *text = NULL;
+	size_t size = 0;
+	assert_true(asprintf(&path, "%s/%s", CASES_DIR, name) > 0);
+	FILE *file = fopen(path, "re");
+	assert_non_null(file);
+	assert_true(getdelim(&text, &size, '\0', file) > 0);
+	fclose(file);
+	free(path);
+	return text;
+}
+
+char *fixture_annotate(struct script *s, uint8_t family, const char *text)
+{
+	char *output;
+	size_t size;
+	struct input in;
+	const struct run_opts opts = {
+		"script", open_memstream(&output, &size), stderr, family, true, false};
+	assert_int_equal(input_open_memory(&in, text, strlen(text)), 0);
+	if (run_input(s, &in, &opts) == RUN_UNREADABLE)
+		fprintf(opts.out, "#! %s\n", s->complaint);
+	input_close(&in);
+	fclose(opts.out);
+	s->out = stdout;
+	return output;
+}
+
+struct script *fixture_open(struct fib_router_opts opts)
+{
+	struct script *s;
+	opts.size = sizeof(opts);
+	assert_int_equal(script_open(&s, &opts), 0);
+	char *setup = fixture_read("setup.txt"), *output = fixture_annotate(s, 0, setup);
+	assert_string_equal(output, setup);
+	free(setup);
+	free(output);
+	return s;
+}
+
+int ip_try(struct script *s, const char *format, ...)
+{
+	char *line;
+	va_list arguments;
+	va_start(arguments, format);
+	assert_true(vasprintf(&line, format, arguments) >= 0);
+	va_end(arguments);
+	const int error = script_run(s, 0, line);
+	assert_string_equal(s->complaint, "");
+	free(line);
+	return error;
+}
+
+char *fixture_dump(struct script *s)
+{
+	return fixture_annotate(s, 0, "addr\nnexthop\nroute show table all\nrule\n-6 rule\n");
+}
+
+struct fib_flow flow_to(const char *dst)
+{
+	const struct fib_prefix address = prefix_of(dst);
+	return (struct fib_flow){.family = address.family, .dst.v6 = address.addr.v6};
+}
+
+struct fib_decision decide(const struct fib_router *router, const char *dst)
+{
+	const struct fib_flow flow = flow_to(dst);
+	struct fib_decision decision;
+	const int error = fib_router_lookup(router, &flow, &decision);
+	assert_int_equal(error, decision.error);
+	return decision;
+}
+
+struct fib_router_stats stats_of(const struct fib_router *router)
+{
+	struct fib_router_stats stats = {.size = sizeof(stats)};
+	assert_int_equal(fib_router_read_stats(router, &stats), 0);
+	return stats;
+}

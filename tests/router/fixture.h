@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Routers for tests, built and read through scripts in ip's syntax. */
+#ifndef ROUTER_FIXTURE_H
+#define ROUTER_FIXTURE_H
+
+#include "batch/run.h"
+#include "support/prefix.h"
+#include "support/test.h"
+
+/* ethN has 10.0.N.1/24 and fd00:N::1/64, and is the link that ETH(N) numbers. */
+#define ETH(n) (3U + 2 * (n))
+
+/* A script on a router with the links of cases/setup.txt. @opts.size is filled in. */
+struct script *fixture_open(struct fib_router_opts opts);
+
+/* The text of a file of cases/, to be freed. */
+char *fixture_read(const char *name);
+
+/* Run @text as `fibctl batch --annotate` does. Return: its output, to be freed. */
+char *fixture_annotate(struct script *s, uint8_t family, const char *text);
+
+/* Run one command. Return: as script_run(); a complaint fails the test. */
+CLI_PRINTF(2) int ip_try(struct script *s, const char *format, ...);
+#define IP(s, ...) assert_int_equal(ip_try(s, __VA_ARGS__), 0)
+
+/* All that the router holds, as text to be freed. */
+char *fixture_dump(struct script *s);
+
+struct fib_flow flow_to(const char *dst);
+struct fib_decision decide(const struct fib_router *router, const char *dst);
+struct fib_router_stats stats_of(const struct fib_router *router);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Random commands for a router with the links of cases/setup.txt. They draw on few prefixes, links
+ * and ids, so that they often meet, and they keep clear of docs/linux-differences.md.
+ */
+#ifndef ROUTER_GENERATE_H
+#define ROUTER_GENERATE_H
+
+#include <libfib/router.h>
+
+#include "support/random.h"
+
+struct command {
+	char text[400];
+	uint8_t family; /* to run it with; 0 for a group */
+};
+
+/* A change to a route, a rule, a next hop, an address or a link. */
+struct command random_change(struct rng *rng, uint8_t family);
+
+/* What follows "route get". */
+struct command random_question(struct rng *rng, uint8_t family);
+
+struct fib_flow random_flow(struct rng *rng, uint8_t family);
+
+#endif

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* The scripts of cases/, which hold the answers of Linux 7.3, and how scripts are read. */
+#include <dirent.h>
+#include <stdlib.h>
+
+#include "router/fixture.h"
+
+static void run_case(const char *name, struct fib_router_opts opts)
+{
+	struct script *s = fixture_open(opts);
+	char *recorded = fixture_read(name);
+	char *output = fixture_annotate(s, strstr(name, ".v4.") ? AF_INET : AF_INET6, recorded);
+	if (strcmp(output, recorded) != 0)
+		fail_msg("%s on engine %d gave:\n%s", name, opts.engine, output);
+	free(recorded);
+	free(output);
+	script_close(s);
+}
+
+static void run_all(uint32_t flags, enum fib_engine engine)
+{
+	DIR *folder = opendir(CASES_DIR);
+	int count = 0;
+	assert_non_null(folder);
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		if (!strstr(entry->d_name, ".v4.txt") && !strstr(entry->d_name, ".v6.txt"))
+			continue;
+		run_case(entry->d_name, (struct fib_router_opts){.flags = flags,
+								 .engine = engine,
+								 .sources = FIB_SOURCES_LINUX});
+		count++;
+	}
+	closedir(folder);
+	assert_true(count >= 40);
+}
+
+static void every_case_gives_the_kernels_answers_on_every_engine(void **state)
+{
+	(void)state;
+	for (enum fib_engine engine = FIB_ENGINE_FLAT; engine <= FIB_ENGINE_RADIX; engine++)
+		run_all(0, engine);
+}
+
+static void the_shortcut_changes_no_answer(void **state)
+{
+	(void)state;
+	run_all(FIB_ROUTER_NO_SHORTCUT, FIB_ENGINE_DEFAULT);
+}
+
+static void assert_output_has(const char *script, const char *wanted)
+{
+	struct script *s = fixture_open((struct fib_router_opts){0});
+	char *before = fixture_dump(s), *output = fixture_annotate(s, 0, script);
+	char *after = fixture_dump(s);
+	if (!strstr(output, wanted))
+		fail_msg("no \"%s\" in:\n%s", wanted, output);
+	if (strstr(output, "#! "))
+		assert_string_equal(before, after);
+	free(before);
+	free(output);
+	free(after);
+	script_close(s);
+}
+
+static void what_is_not_understood_is_named_and_changes_nothing(void **state)
+{
+	static const char *const refusals[][2] = {
+		{"route add 192.0.2.0/24 encap mpls 5 dev eth0", "#! 'encap' is not supported"},
+		{"route add fd09::/64 dev eth0 expires 5", "#! 'expires' is not supported"},
+		{"route add 192.0.2.0/24 dev eth0 mtu lock 1400", "not 'lock'"},
+		{"route add 192.0.2.0/24 from 10.0.0.0/8 dev eth0", "#! 'from' is not supported"},
+		{"route add 192.0.2.0/24 nexthop dev eth0 realm 3", "#! 'realm' is not supported"},
+		{"route add 192.0.2.0/24 dev eth0 metric", "#! 'metric' needs a value"},
+		{"route add 192.0.2.0/24 dev eth0 metric 4294967296", "#! 'metric' takes a number"},
+		{"route add 192.0.2.0/24 dev eth0 metric 010", "octal"},
+		{"route add 192.0.2.0/33 dev eth0", "#! '192.0.2.0/33' is not a prefix"},
+		{"route add fd09::/64 via 10.0.0.2", "#! '10.0.0.2' is not IPv6"},
+		{"route add dev eth0", "#! the route has no destination"},
+		{"route show cached", "#! 'cached' is not supported"},
+		{"route flush table main realm 2", "#! 'realm' is not supported"},
+		{"route get 192.0.2.1 vrf red", "#! 'vrf' is not supported"},
+		{"rule add l3mdev", "#! 'l3mdev' is not supported"},
+		{"nexthop add id 1 via 10.0.0.2 dev eth0 fdb", "#! 'fdb' is not supported"},
+		{"nexthop del id 1 now", "#! 'now' is not supported"},
+		{"addr add 192.0.2.1/24 dev eth0 valid_lft 5", "#! 'valid_lft' is not supported"},
+		{"link add br0 type bridge", "#! 'bridge' is not supported"},
+		{"link set eth0 down promisc on", "#! 'promisc' is not supported"},
+		{"sysctl net.ipv4.conf.all.rp_filter=1", "rp_filter' is not supported"},
+		{"neigh show", "#! 'neigh' is not route"},
+		{"route add default via 10.0.0.2 \\", "#! the last line ends in a backslash"},
+	};
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
+		assert_output_has(refusals[i][0], refusals[i][1]);
+}
+
+static void commands_may_be_typed_as_people_type_them(void **state)
+{
+	static const char *const scripts[] = {
+		"route add 192.0.2.0/24 via 10.0.0.2\r\n\r\nroute show 192.0.2.0/24\r\n",
+		"\xef\xbb\xbfroute add 192.0.2.0/24 via 10.0.0.2\nroute show 192.0.2.0/24",
+		"ip -4 r a 192.0.2.0/24 via 10.0.0.2 # pasted\nip ro ls 192.0.2.0/24\n",
+		"ROUTE Add\t192.0.2.0/24 \\\n  VIA 10.0.0.2 dev \"eth0\"\nroute list to "
+		"192.0.2/24\n",
+		"route add 192.0.2.0/255.255.255.0\xc2\xa0via 10.0.0.2\nroute show root 192/8\n",
+	};
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++)
+		assert_output_has(scripts[i], "\n#= 192.0.2.0/24 via 10.0.0.2 dev eth0\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_case_gives_the_kernels_answers_on_every_engine),
+		cmocka_unit_test(the_shortcut_changes_no_answer),
+		cmocka_unit_test(what_is_not_understood_is_named_and_changes_nothing),
+		cmocka_unit_test(commands_may_be_typed_as_people_type_them),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Random scripts, run on a router and on the running kernel, must print the same to the last blank.
+ * FIB_KERNEL_SCRIPTS sets how many there are for each family.
+ */
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "router/fixture.h"
+#include "router/generate.h"
+#include "router/kernel.h"
+#include "support/netns.h"
+
+#define STEPS	     100
+#define QUESTIONS    2
+#define SETTLE_TRIES ((int)env_number("FIB_KERNEL_TRIES", 1000))
+
+struct pair {
+	struct script *script;
+	uint8_t family;
+	FILE *log;
+	char *log_text;
+	size_t log_size;
+	bool has_failed;
+};
+
+static char *router_run(struct script *s, uint8_t family, const char *command)
+{
+	char *line = strdup(command), *output;
+	size_t size;
+	s->out = open_memstream(&output, &size);
+	const int error = script_run(s, family, line);
+	if (error)
+		fprintf(s->out, "RTNETLINK answers: %s%s\n", strerror(-error), s->complaint);
+	fclose(s->out);
+	free(line);
+	return output;
+}
+
+static void drop_lines(char *text, const char *start)
+{
+	for (char *line = text; *line;) {
+		char *next = line + strcspn(line, "\n");
+		next += *next != '\0';
+		if (strncmp(line, start, strlen(start)) == 0)
+			memmove(line, next, strlen(next) + 1);
+		else
+			line = next;
+	}
+}
+
+/* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
+static void compare(struct pair *p, uint8_t family, const char *command, int tries)
+{
+	if (p->has_failed)
+		return;
+	char *ours = router_run(p->script, family, command), *theirs = NULL;
+	for (int i = 0; i < tries && (!theirs || strcmp(ours, theirs) != 0); i++) {
+		if (theirs)
+			usleep(4000);
+		free(theirs);
+		theirs = kernel_run(family, command);
+		drop_lines(theirs, "multicast ff00::/8 ");
+	}
+	p->has_failed = !theirs || strcmp(ours, theirs) != 0;
+	if (p->has_failed) {
+		fflush(p->log);
+		printf("%s=== %s\n--- libfib\n%s--- Linux\n%s===\n", p->log_text, command, ours,
+		       theirs);
+	}
+	free(ours);
+	free(theirs);
+}
+
+static void settle(struct pair *p)
+{
+	for (int i = 0; i < 4; i++) {
+		char command[32];
+		snprintf(command, sizeof(command), "link show dev eth%d", i);
+		free(kernel_run(0, command));
+	}
+	compare(p, p->family, "route show table all", SETTLE_TRIES);
+}
+
+static void ask(struct pair *p, const char *question)
+{
+	char command[sizeof(struct command) + 32];
+	snprintf(command, sizeof(command), "route get fibmatch %s", question);
+	char *match = router_run(p->script, p->family, command);
+	const bool has_many_paths = strstr(match, "nexthop");
+	/* Linux starts an IPv6 set where the hash fell, and mixes up the routes of an object. */
+	if (p->family == AF_INET || !(has_many_paths || strstr(match, "nhid")))
+		compare(p, p->family, command, 1);
+	snprintf(command, sizeof(command), "route get %s", question);
+	if (!has_many_paths && (p->family == AF_INET || !strstr(match, "nhid")))
+		compare(p, p->family, command, 1);
+	free(match);
+}
+
+static void step(struct pair *p, struct rng *rng)
+{
+	const struct command change = random_change(rng, p->family);
+	fprintf(p->log, "%s\n", change.text);
+	compare(p, change.family, change.text, 1);
+	if (change.text[0] == 'l' || change.text[0] == 'a')
+		settle(p);
+	else if (strncmp(change.text, "rule", 4) == 0)
+		compare(p, p->family, "rule show", 1);
+	else
+		compare(p, p->family, "route show table all", 1);
+	if (change.text[0] == 'l' || change.text[0] == 'n')
+		compare(p, 0, "nexthop show", 1);
+	for (int i = 0; i < QUESTIONS; i++)
+		ask(p, random_question(rng, p->family).text);
+}
+
+static bool script_agrees(uint8_t family, uint64_t seed)
+{
+	const struct fib_router_opts opts = {.engine = FIB_ENGINE_FLAT + seed % 3,
+					     .sources = FIB_SOURCES_LINUX};
+	struct pair p = {.script = fixture_open(opts), .family = family};
+	struct rng rng = rng_seeded(seed);
+	p.log = open_memstream(&p.log_text, &p.log_size);
+	kernel_start();
+	settle(&p);
+	for (int i = 0; i < STEPS && !p.has_failed; i++)
+		step(&p, &rng);
+	fclose(p.log);
+	free(p.log_text);
+	script_close(p.script);
+	return !p.has_failed;
+}
+
+static void run_scripts(uint8_t family)
+{
+	int failures = 0;
+	for (uint64_t seed = 0; seed < env_number("FIB_KERNEL_SCRIPTS", 3); seed++)
+		failures += !script_agrees(family, seed);
+	assert_int_equal(failures, 0);
+}
+
+static void random_ipv4_scripts_agree_with_the_kernel(void **state)
+{
+	(void)state;
+	run_scripts(AF_INET);
+}
+
+static void random_ipv6_scripts_agree_with_the_kernel(void **state)
+{
+	(void)state;
+	run_scripts(AF_INET6);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(random_ipv4_scripts_agree_with_the_kernel),
+		cmocka_unit_test(random_ipv6_scripts_agree_with_the_kernel),
+	};
+	struct utsname system;
+	if (argc != 3 || uname(&system) != 0)
+		return EXIT_FAILURE;
+	if (strtol(system.release, NULL, 10) < 7) {
+		printf("skipped: the router follows Linux 7, and this is %s\n", system.release);
+		return EXIT_SKIP;
+	}
+	netns_enter_or_skip();
+	kernel_use(argv[1], argv[2]);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
