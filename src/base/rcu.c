@@ -43,6 +43,7 @@ static void end_grace_period(struct rcu_head *head)
 {
 	struct grace_clock *clock = CONTAINER_OF(head, struct grace_clock, head);
 
+	NOTE_GRACE_PERIOD_END();
 	__atomic_fetch_add(&clock->now, 1, __ATOMIC_SEQ_CST);
 	start_if_wanted(clock);
 }
@@ -74,6 +75,7 @@ int fib__grace_wait(const struct rcu_flavor_struct *flavor)
 	if (!flavor && urcu_bp_read_ongoing())
 		return -EDEADLK;
 	(flavor ? flavor : &urcu_bp_flavor)->update_synchronize_rcu();
+	NOTE_GRACE_PERIOD_END();
 	return 0;
 }
 

@@ -14,6 +14,19 @@
 
 #include "base/compiler.h"
 
+/*
+ * liburcu orders the end of a read section before the end of a grace period by means that
+ * ThreadSanitizer cannot see. These tell it of that one ordering, and hide nothing else.
+ */
+#ifdef HAS_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#define NOTE_READ_SECTION_END() __tsan_release((void *)&urcu_bp_flavor)
+#define NOTE_GRACE_PERIOD_END() __tsan_acquire((void *)&urcu_bp_flavor)
+#else
+#define NOTE_READ_SECTION_END() ((void)0)
+#define NOTE_GRACE_PERIOD_END() ((void)0)
+#endif
+
 /* Tells when a grace period has passed. There is one for each flavour in use. */
 struct grace_clock;
 
@@ -27,6 +40,7 @@ ALWAYS_INLINE void read_section_enter(const struct rcu_flavor_struct *flavor)
 
 ALWAYS_INLINE void read_section_leave(const struct rcu_flavor_struct *flavor)
 {
+	NOTE_READ_SECTION_END();
 	if (likely(!flavor))
 		_urcu_bp_read_unlock();
 	else
