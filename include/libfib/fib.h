@@ -75,6 +75,8 @@ struct fib_allocator {
 	void *(*alloc)(void *ctx, size_t size, size_t align);
 	void (*free)(void *ctx, void *ptr, size_t size, size_t align);
 	void *ctx;
+	/* May be NULL. What such a block really takes, so that rounding is counted too. */
+	size_t (*real_size)(void *ctx, size_t size, size_t align);
 };
 
 /** Zero means the default in every field after @family. */

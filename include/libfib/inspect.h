@@ -35,7 +35,7 @@ struct fib_memory {
 	uint64_t nodes;	  /* the route store's nodes, source subtrees included */
 	uint64_t index;	  /* the flat engine's lookup array */
 	uint64_t retired; /* awaiting a grace period */
-	uint64_t spare;	  /* free space and headers in the pools of small objects */
+	uint64_t spare;	  /* free space and headers in the pools, and the allocator's rounding */
 	uint64_t total;
 };
 

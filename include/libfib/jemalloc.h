@@ -40,6 +40,11 @@ static inline void fib__arena_free(void *ctx, void *ptr, size_t size, size_t ali
 	sdallocx(ptr, size, fib__arena_flags(ctx, align));
 }
 
+static inline size_t fib__arena_real_size(void *ctx, size_t size, size_t align)
+{
+	return nallocx(size, fib__arena_flags(ctx, align));
+}
+
 static inline int fib__arena_add_figure(const struct fib_arena *arena, const char *kind,
 					size_t *sum)
 {
@@ -61,6 +66,7 @@ static inline int fib_arena_create(struct fib_arena *arena)
 		return -error;
 	arena->allocator.alloc = fib__arena_alloc;
 	arena->allocator.free = fib__arena_free;
+	arena->allocator.real_size = fib__arena_real_size;
 	arena->allocator.ctx = (void *)(uintptr_t)arena->index;
 	return 0;
 }

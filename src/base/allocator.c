@@ -70,3 +70,10 @@ void fib__block_give(const struct fib_allocator *allocator, void *block, size_t 
 {
 	allocator->free(allocator->ctx, block, size, block_alignment(size, align));
 }
+
+size_t fib__block_bytes(const struct fib_allocator *allocator, size_t size, size_t align)
+{
+	if (!allocator->real_size)
+		return size;
+	return allocator->real_size(allocator->ctx, size, block_alignment(size, align));
+}

@@ -13,4 +13,7 @@ extern const struct fib_allocator fib__default_allocator;
 void *fib__block_take(const struct fib_allocator *allocator, size_t size, size_t align);
 void fib__block_give(const struct fib_allocator *allocator, void *block, size_t size, size_t align);
 
+/* What such a block counts as. */
+size_t fib__block_bytes(const struct fib_allocator *allocator, size_t size, size_t align);
+
 #endif

@@ -52,13 +52,13 @@ static void *alloc_large(struct heap *heap, size_t block_size)
 		return NULL;
 
 	header->block_size = block_size;
-	heap->large_bytes += block_size;
+	heap->large_bytes += fib__block_bytes(&heap->allocator, block_size, CACHE_LINE);
 	return (char *)header + CACHE_LINE;
 }
 
 static void free_large(struct heap *heap, struct large_object *header)
 {
-	heap->large_bytes -= header->block_size;
+	heap->large_bytes -= fib__block_bytes(&heap->allocator, header->block_size, CACHE_LINE);
 	fib__block_give(&heap->allocator, header, header->block_size, CACHE_LINE);
 }
 

@@ -70,9 +70,20 @@ static bool is_full(const struct page *page)
 	return !page->free_objects && page->untouched + page->object_size > POOL_PAGE;
 }
 
-static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
+/* Rounded down to one of four sizes in each doubling, which is what allocators round up to. */
+static size_t next_chunk_pages(const struct pool *pool)
 {
 	const size_t pages = MIN(pool->bytes / GROWTH_DIVISOR + POOL_PAGE, HUGE_PAGE) / POOL_PAGE;
+	size_t step = 1;
+
+	while (pages >= 8 * step)
+		step *= 2;
+	return pages - pages % step;
+}
+
+static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
+{
+	const size_t pages = next_chunk_pages(pool);
 	struct page *chunk = fib__block_take(allocator, pages * POOL_PAGE, POOL_PAGE);
 	if (!chunk)
 		return false;
@@ -84,7 +95,7 @@ static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
 		ASAN_POISON_MEMORY_REGION(at_offset(page, FIRST_OBJECT), POOL_PAGE - FIRST_OBJECT);
 		list_push(&pool->idle, page);
 	}
-	pool->bytes += pages * POOL_PAGE;
+	pool->bytes += fib__block_bytes(allocator, pages * POOL_PAGE, POOL_PAGE);
 	return true;
 }
 
@@ -96,7 +107,7 @@ static void drop_chunk(struct pool *pool, const struct fib_allocator *allocator,
 		list_remove(at_offset(chunk, offset));
 	ASAN_UNPOISON_MEMORY_REGION(chunk, bytes);
 	fib__block_give(allocator, chunk, bytes, POOL_PAGE);
-	pool->bytes -= bytes;
+	pool->bytes -= fib__block_bytes(allocator, bytes, POOL_PAGE);
 }
 
 static struct page *open_page(struct pool *pool, const struct fib_allocator *allocator, size_t size,

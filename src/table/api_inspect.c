@@ -14,7 +14,8 @@ static struct fib_memory memory_of(const struct fib_table *t)
 		.nodes = heap->live_bytes[HEAP_NODE],
 		.index = heap->live_bytes[HEAP_INDEX],
 		.retired = fib__heap_retired_bytes(heap),
-		.total = sizeof(*t) + fib__heap_total_bytes(heap),
+		.total = fib__block_bytes(&heap->allocator, sizeof(*t), CACHE_LINE) +
+			 fib__heap_total_bytes(heap),
 	};
 
 	memory.spare = memory.total - memory.table - memory.routes - memory.nodes - memory.index -

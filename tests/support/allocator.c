@@ -100,7 +100,8 @@ static void counted_free(void *ctx, void *ptr, size_t size, size_t align)
 
 void test_allocator_init(struct test_allocator *a)
 {
-	*a = (struct test_allocator){.allocator = {counted_alloc, counted_free, a}};
+	*a = (struct test_allocator){
+		.allocator = {.alloc = counted_alloc, .free = counted_free, .ctx = a}};
 }
 
 void test_allocator_fail_once(struct test_allocator *a, size_t successes)
