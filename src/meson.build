@@ -10,6 +10,8 @@ core_sources = files(
   'base/text_names.c',
   'base/text_parse.c',
   'base/version.c',
+  'kernel_memory/read.c',
+  'kernel_memory/slabs.c',
   'flat/build.c',
   'flat/codes.c',
   'flat/inspect.c',

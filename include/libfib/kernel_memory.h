@@ -38,7 +38,7 @@ struct fib_kernel_memory {
 /**
  * Work out what the routes of @t would take in @kernel. If the engine of @t lacks the kernel's
  * shape, its routes are listed into a scratch table, which takes the time and memory of a load.
- * Threads: any.
+ * Threads: any. The scratch table calls the allocator of @t, perhaps while a writer of @t does.
  * Return: 0, -EINVAL, or an error of fib_create() or fib_add() for the scratch table.
  */
 FIB_API int fib_read_kernel_memory(const struct fib_table *t, enum fib_kernel kernel,
