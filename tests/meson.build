@@ -2,6 +2,12 @@ cmocka_dep = dependency('cmocka')
 test_env = {'FIB_DATA_DIR': get_option('data_dir')}
 
 subdir('support')
+subdir('table')
+subdir('torture')
+subdir('host')
+subdir('memory')
+subdir('kernel')
+subdir('soak')
 subdir('text')
 if get_option('tools') or get_option('bench')
   subdir('routefile')

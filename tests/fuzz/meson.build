@@ -1,12 +1,14 @@
 # libFuzzer targets, one a line: NAME: [sources, dependencies]. Each becomes fuzz_NAME, and starts
 # from the files in corpus/NAME if that folder exists.
 fuzz_targets = {
+  'table': [files('table.c'), [table_rig_dep]],
   'mrt': [files('mrt.c', 'read_file.c'), [routefile_dep]],
   'prefix': [files('prefix.c'), [libfib_dep]],
   'routefile': [files('routefile.c', 'read_file.c'), [routefile_dep]],
 }
 
 fuzz_run = find_program('run')
+fuzzers = []
 foreach name, target : fuzz_targets
   fuzzer = executable(
     'fuzz_' + name,
@@ -15,4 +17,6 @@ foreach name, target : fuzz_targets
     link_args: '-fsanitize=fuzzer',
   )
   test('fuzz_' + name, fuzz_run, args: fuzzer, suite: 'fuzz', timeout: 0)
+  fuzzers += fuzzer
 endforeach
+alias_target('fuzzers', fuzzers)
