@@ -35,6 +35,11 @@ static inline struct hash_slot *hash_probe(const struct hash_index *index, uint3
 	}
 }
 
+static inline void hash_prefetch(const struct hash_index *index, uint32_t hash)
+{
+	__builtin_prefetch(&index->slots[hash & (index->size - 1)]);
+}
+
 static inline void hash_fill(struct hash_index *index, struct hash_slot *slot, uint32_t hash,
 			     uint32_t item)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Putting together the route of a text line, and handing it on once it is whole. */
+#include "routefile/store.h"
 #include "routefile/text.h"
 
 /* ip prints "default" for both families, so the rest of the line has to tell. */
@@ -57,6 +58,8 @@ int text_release(struct text *t)
 
 int text_hold(struct text *t, enum fib_op op, const struct fib_prefix *prefix)
 {
+	store_expect(t->reader->file, &(struct fib_route){.dst = *prefix});
+
 	const int error = text_release(t);
 
 	t->held = (struct held_route){.line = t->reader->place, .op = op, .route.dst = *prefix};

@@ -117,6 +117,14 @@ static uint32_t hash_key(uint64_t seed, const struct fib_route *route)
 	return hash_bytes(seed, &route->dst.addr, address_size(&route->dst));
 }
 
+void store_expect(const struct routefile *file, const struct fib_route *route)
+{
+	const struct routefile_store *store = file->store;
+
+	if (store)
+		hash_prefetch(&store->route_index, hash_key(store->seed, route));
+}
+
 /* Find the place of the key of @route; a new one starts as withdrawn. */
 static int find_place(struct routefile *file, const struct fib_route *route,
 		      struct fib_route **place)

@@ -16,6 +16,9 @@
 int store_apply(struct routefile *file, enum fib_op op, struct fib_route *route, struct span label,
 		bool log);
 
+/* A hint that store_apply() will soon get @route, whose lookup would miss the cache. */
+void store_expect(const struct routefile *file, const struct fib_route *route);
+
 /* Drop the withdrawn routes, and what only store_apply() needs. */
 void store_finish(struct routefile *file);
 
