@@ -32,6 +32,7 @@ core_sources = files(
 subdir('router')
 
 family_sources = files(
+  'lpc/build.c',
   'lpc/inspect.c',
   'lpc/read.c',
   'lpc/resize.c',
@@ -40,10 +41,13 @@ family_sources = files(
   'radix/radix.c',
   'table/family/bulk.c',
   'table/family/change.c',
+  'table/family/duplicate.c',
   'table/family/feed.c',
+  'table/family/graft.c',
   'table/family/inspect.c',
   'table/family/list.c',
   'table/family/search.c',
+  'table/family/steps.c',
   'table/family/store.c',
 )
 

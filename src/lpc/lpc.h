@@ -8,6 +8,14 @@
 #define lpc_ops FAMILY(lpc_ops)
 extern const struct tree_ops lpc_ops;
 
+/*
+ * Replace the trie's nodes with new ones over @chains, which are in order of their distinct keys
+ * and include all that it holds. The nodes are as full as Linux's, but the shape is that of no
+ * order of inserts. Return: 0, or -ENOMEM with the trie as it was.
+ */
+#define lpc_build FAMILY(lpc_build)
+int lpc_build(struct tree *tree, struct record *const *chains, size_t count);
+
 #define lpc_longest FAMILY(lpc_longest)
 struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int max_len);
 

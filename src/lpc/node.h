@@ -15,6 +15,8 @@
 
 #include "base/tree.h"
 
+enum { PREFETCH_SLOTS = 8 };
+
 struct lpc_node {
 	struct key key;	  /* the first @start bits of every key below */
 	uint8_t start;	  /* of the bits that index the slots */
@@ -85,6 +87,13 @@ ALWAYS_INLINE bool is_full_child(const struct lpc_node *node, void *slot)
 	return holds_node(slot) && slot_node(slot)->start == node_end(node);
 }
 
+/* For a loop over the slots that is now at @index and will read each child. */
+ALWAYS_INLINE void prefetch_ahead(const struct lpc_node *node, uint32_t index)
+{
+	__builtin_prefetch(
+		FOLLOW(node->slots[(index + PREFETCH_SLOTS) & (node_slot_count(node) - 1)]));
+}
+
 /* Store @child, which may be NULL, and keep the node's counts. */
 ALWAYS_INLINE void node_put(struct lpc_node *node, uint32_t index, void *child)
 {
@@ -94,6 +103,25 @@ ALWAYS_INLINE void node_put(struct lpc_node *node, uint32_t index, void *child)
 	node->full += (uint32_t)(is_full_child(node, child) - is_full_child(node, old));
 	PUBLISH(node->slots[index], child);
 }
+
+/* Put @child, which may be NULL, in an empty slot of an unseen node. */
+ALWAYS_INLINE void node_adopt(struct lpc_node *node, uint32_t index, void *child)
+{
+	if (!child)
+		return;
+	node_put(node, index, child);
+	node->shortest = MIN(node->shortest, slot_shortest(child));
+}
+
+/* An empty, unseen node for the first @start bits of @key. NULL if no memory. */
+#define lpc_node_new FAMILY(lpc_node_new)
+struct lpc_node *lpc_node_new(const struct tree *tree, struct key key, unsigned int start,
+			      unsigned int bits);
+
+/* Discard the nodes under @slot, and give each chain to @drop, unless that is NULL. */
+#define lpc_clear_slot FAMILY(lpc_clear_slot)
+void lpc_clear_slot(const struct tree *tree, void *slot,
+		    void (*drop)(void *ctx, struct record *chain), void *ctx);
 
 /* A node of one bit, at @bit, over two slots whose keys first differ there. NULL if no memory. */
 #define lpc_join FAMILY(lpc_join)

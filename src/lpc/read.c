@@ -99,10 +99,15 @@ static bool walk_slot(const struct walk *walk, void *slot)
 	const bool holds_last = key_shared(node->key, range->last) >= node->start;
 	const uint32_t last =
 		holds_last ? node_index(node, range->last) : node_slot_count(node) - 1;
+	const uint32_t first = holds_first ? node_index(node, range->first) : 0;
 
-	for (uint32_t i = holds_first ? node_index(node, range->first) : 0; i <= last; i++) {
+	for (uint32_t i = first + 1; i <= MIN(last, first + PREFETCH_SLOTS - 1); i++)
+		__builtin_prefetch(FOLLOW(node->slots[i]));
+	for (uint32_t i = first; i <= last; i++) {
 		void *child = FOLLOW(node->slots[i]);
 
+		if (i + PREFETCH_SLOTS <= last)
+			prefetch_ahead(node, i);
 		if (child && !walk_slot(walk, child))
 			return false;
 	}

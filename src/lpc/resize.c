@@ -4,8 +4,8 @@
 
 enum { MAX_STEPS = 10 }; /* Linux's allowance of inflations or halvings for one resize */
 
-static struct lpc_node *node_new(const struct tree *tree, struct key key, unsigned int start,
-				 unsigned int bits)
+struct lpc_node *lpc_node_new(const struct tree *tree, struct key key, unsigned int start,
+			      unsigned int bits)
 {
 	struct lpc_node *node = fib__alloc(tree->heap, HEAP_NODE, node_size(bits));
 	if (!node)
@@ -37,24 +37,15 @@ static void abandon(const struct tree *tree, struct lpc_node *node)
 	node_discard(tree, node);
 }
 
-/* Put @child, which may be NULL, in an empty slot of an unseen node. */
-static void adopt(struct lpc_node *node, uint32_t index, void *child)
-{
-	if (!child)
-		return;
-	node_put(node, index, child);
-	node->shortest = MIN(node->shortest, slot_shortest(child));
-}
-
 struct lpc_node *lpc_join(const struct tree *tree, void *a, void *b, unsigned int bit)
 {
-	struct lpc_node *node = node_new(tree, slot_key(a), bit, 1);
+	struct lpc_node *node = lpc_node_new(tree, slot_key(a), bit, 1);
 	if (!node)
 		return NULL;
 
 	const uint32_t side = node_index(node, slot_key(a));
-	adopt(node, side, a);
-	adopt(node, !side, b);
+	node_adopt(node, side, a);
+	node_adopt(node, !side, b);
 	return node;
 }
 
@@ -66,32 +57,35 @@ static bool adopt_half(const struct tree *tree, struct lpc_node *doubled, uint32
 	const uint32_t first = index % 2 * count;
 
 	if (child->bits == 1) {
-		adopt(doubled, index, child->slots[first]);
+		node_adopt(doubled, index, child->slots[first]);
 		return true;
 	}
 
 	const struct key key = first ? key_with_bit(child->key, child->start) : child->key;
-	struct lpc_node *half = node_new(tree, key, child->start + 1U, child->bits - 1U);
+	struct lpc_node *half = lpc_node_new(tree, key, child->start + 1U, child->bits - 1U);
 	if (!half)
 		return false;
-	for (uint32_t i = 0; i < count; i++)
-		adopt(half, i, child->slots[first + i]);
-	adopt(doubled, index, node_slot(half));
+	for (uint32_t i = 0; i < count; i++) {
+		prefetch_ahead(child, first + i);
+		node_adopt(half, i, child->slots[first + i]);
+	}
+	node_adopt(doubled, index, node_slot(half));
 	return true;
 }
 
 static struct lpc_node *inflate(const struct tree *tree, struct lpc_node *node)
 {
-	struct lpc_node *doubled = node_new(tree, node->key, node->start, node->bits + 1U);
+	struct lpc_node *doubled = lpc_node_new(tree, node->key, node->start, node->bits + 1U);
 	if (!doubled)
 		return NULL;
 
 	for (uint32_t i = 0; i < node_slot_count(node); i++) {
 		void *child = node->slots[i];
 
+		prefetch_ahead(node, i);
 		if (!is_full_child(node, child)) {
 			if (child)
-				adopt(doubled, node_index(doubled, slot_key(child)), child);
+				node_adopt(doubled, node_index(doubled, slot_key(child)), child);
 		} else if (!adopt_half(tree, doubled, 2 * i, slot_node(child)) ||
 			   !adopt_half(tree, doubled, 2 * i + 1, slot_node(child))) {
 			abandon(tree, doubled);
@@ -106,7 +100,7 @@ static struct lpc_node *inflate(const struct tree *tree, struct lpc_node *node)
 
 static struct lpc_node *halve(const struct tree *tree, const struct lpc_node *node)
 {
-	struct lpc_node *halved = node_new(tree, node->key, node->start, node->bits - 1U);
+	struct lpc_node *halved = lpc_node_new(tree, node->key, node->start, node->bits - 1U);
 	if (!halved)
 		return NULL;
 
@@ -114,7 +108,7 @@ static struct lpc_node *halve(const struct tree *tree, const struct lpc_node *no
 		void *const *pair = &node->slots[(size_t)i * 2];
 
 		if (!pair[0] || !pair[1]) {
-			adopt(halved, i, pair[0] ? pair[0] : pair[1]);
+			node_adopt(halved, i, pair[0] ? pair[0] : pair[1]);
 			continue;
 		}
 
@@ -123,7 +117,7 @@ static struct lpc_node *halve(const struct tree *tree, const struct lpc_node *no
 			abandon(tree, halved);
 			return NULL;
 		}
-		adopt(halved, i, node_slot(joint));
+		node_adopt(halved, i, node_slot(joint));
 	}
 	return halved;
 }

@@ -105,18 +105,18 @@ static void lpc_remove(struct tree *tree, const struct record *record)
 		rebalance(tree, &path);
 }
 
-static void clear_slot(const struct tree *tree, void *slot,
-		       void (*drop)(void *ctx, struct record *chain), void *ctx)
+void lpc_clear_slot(const struct tree *tree, void *slot,
+		    void (*drop)(void *ctx, struct record *chain), void *ctx)
 {
 	if (!holds_node(slot)) {
-		if (slot)
+		if (slot && drop)
 			drop(ctx, slot);
 		return;
 	}
 
 	struct lpc_node *node = slot_node(slot);
 	for (uint32_t i = 0; i < node_slot_count(node); i++)
-		clear_slot(tree, node->slots[i], drop, ctx);
+		lpc_clear_slot(tree, node->slots[i], drop, ctx);
 	tree_discard(tree, HEAP_NODE, node, node_size(node->bits));
 }
 
@@ -125,7 +125,7 @@ static void lpc_clear(struct tree *tree, void (*drop)(void *ctx, struct record *
 	void *root = tree->root;
 
 	PUBLISH(tree->root, NULL);
-	clear_slot(tree, root, drop, ctx);
+	lpc_clear_slot(tree, root, drop, ctx);
 }
 
 const struct tree_ops lpc_ops = {

@@ -114,7 +114,7 @@ int FAMILY(table_remove)(struct fib_table *t, const struct fib_route *route)
 void FAMILY(table_flush)(struct fib_table *t)
 {
 	fib__flat_drop(&t->flat);
-	store_clear(t, &t->tree);
+	store_clear(t);
 	PUBLISH(t->count, 0);
 	t->source_count = 0;
 	store_end_change(t);

@@ -57,21 +57,6 @@ struct record *store_find(struct record *run, const struct fib_route *route)
 	return record && record->metric == route->metric ? record : NULL;
 }
 
-static struct record staged_record(const struct fib_prefix *prefix, enum record_kind kind,
-				   const struct fib_route *route)
-{
-	return (struct record){
-		.nexthop = route->nexthop,
-		.metric = route->metric,
-		.key = key_of_prefix(prefix),
-		.len = prefix->len,
-		.kind = (uint8_t)kind,
-		.is_staged = true,
-	};
-}
-
-static void retire_chain(void *ctx, struct record *chain);
-
 /* Link @record under new sources for its destination. */
 static int start_sources(struct fib_table *t, struct tree *tree, const struct fib_route *route,
 			 struct record *record, struct record **run)
@@ -148,6 +133,8 @@ void store_commit(struct fib_table *t, struct record *record)
 	PUBLISH(store_run_of(t, record)->is_staged, false);
 }
 
+static void retire_chain(void *ctx, struct record *chain);
+
 static void retire_record(struct fib_table *t, struct record *record)
 {
 	struct sources *sources = run_sources(record);
@@ -188,7 +175,7 @@ void store_remove(struct fib_table *t, struct record *record)
 	retire_record(t, record);
 }
 
-void store_clear(struct fib_table *t, struct tree *tree)
+void store_clear(struct fib_table *t)
 {
-	t->ops->clear(tree, retire_chain, t);
+	t->ops->clear(&t->tree, retire_chain, t);
 }

@@ -47,6 +47,19 @@ ALWAYS_INLINE size_t record_size(const struct record *record)
 	return record->kind == RECORD_PLAIN ? sizeof(struct record) : sizeof(struct source_record);
 }
 
+ALWAYS_INLINE struct record staged_record(const struct fib_prefix *prefix, enum record_kind kind,
+					  const struct fib_route *route)
+{
+	return (struct record){
+		.nexthop = route->nexthop,
+		.metric = route->metric,
+		.key = key_of_prefix(prefix),
+		.len = prefix->len,
+		.kind = (uint8_t)kind,
+		.is_staged = true,
+	};
+}
+
 /*
  * A search that overlaps one change sees the table before it or after. Across two it could miss
  * both a route that comes and the cover that then goes. So the writer counts each finished change,
@@ -92,9 +105,9 @@ void store_commit(struct fib_table *t, struct record *record);
 #define store_remove FAMILY(store_remove)
 void store_remove(struct fib_table *t, struct record *record);
 
-/* Retire every record in @tree. */
+/* Retire every record. */
 #define store_clear FAMILY(store_clear)
-void store_clear(struct fib_table *t, struct tree *tree);
+void store_clear(struct fib_table *t);
 
 /* The run of the destination of @record, which is linked. */
 #define store_run_of FAMILY(store_run_of)
