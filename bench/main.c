@@ -41,6 +41,11 @@ static const struct experiment experiments[] = {
 	 .on_input = run_threads_on_view, .on_family = run_threads},
 	{"churn", "a reader beside a writer; many small tables updated at once",
 	 .on_input = run_churn, .on_family = run_many_tables},
+	{"router", "what the router adds to a lookup; replacing a next hop", .on_input = run_router,
+	 .on_family = run_nexthops},
+	{"rules", "default rules, the shortcut off, and 10 to 1,000 rules", .on_input = run_rules},
+	{"addresses", "20 to 10,000 local addresses, against 256 buckets (Brouer)",
+	 .on_family = run_addresses},
 };
 
 #define EXPERIMENTS (sizeof(experiments) / sizeof(*experiments))

@@ -13,6 +13,8 @@ bench_deps = [
 bench_sources = files(
   'contenders/contender.c',
   'contenders/libfib.c',
+  'contenders/locals.c',
+  'contenders/router.c',
   'harness/bench.c',
   'harness/inputs.c',
   'harness/judge.c',
@@ -82,6 +84,7 @@ bench_harness_dep = declare_dependency(
 fibbench = executable(
   'fibbench',
   files(
+    'experiments/addresses.c',
     'experiments/aged.c',
     'experiments/calls.c',
     'experiments/churn.c',
@@ -91,6 +94,8 @@ fibbench = executable(
     'experiments/many_tables.c',
     'experiments/memory.c',
     'experiments/probes.c',
+    'experiments/router.c',
+    'experiments/rules.c',
     'experiments/size.c',
     'experiments/sweep.c',
     'experiments/threads.c',
@@ -98,5 +103,4 @@ fibbench = executable(
     'main.c',
   ),
   dependencies: bench_harness_dep,
-  build_by_default: false,
 )

@@ -2,6 +2,8 @@
 /* Whether a table's history slows it: three tables of the same routes, reached in three ways. */
 #include "experiments/experiments.h"
 
+#include <libfib/text.h>
+
 enum history { BULK, GROWN, UPDATED, HISTORIES };
 
 static void race_histories(const struct bench *bench, struct sheet *sheet,
@@ -24,15 +26,11 @@ void run_aged(struct bench *bench, const struct workload *input)
 	static const char *const names[HISTORIES] = {"bulk", "grown", "updated"};
 	struct sheet *sheet =
 		bench_sheet_on(bench, "Time per lookup, by the table's history", input);
-	struct contender engine = bench_engine(bench, bench_first_engine(bench));
 	struct workload updated = workload_updated(input);
 	struct lineup lineup = {.count = HISTORIES};
 
-	for (size_t i = 0; i < HISTORIES; i++) {
-		lineup.at[i] = engine;
-		lineup.at[i].name = names[i];
-		contender_create(&lineup.at[i], input);
-	}
+	for (size_t i = 0; i < HISTORIES; i++)
+		lineup.at[i] = bench_table(bench, names[i], &libfib_ops, input);
 	contender_load(&lineup.at[BULK], &updated);
 	contender_grow(&lineup.at[GROWN], &updated);
 	contender_load(&lineup.at[UPDATED], input);
@@ -48,12 +46,9 @@ void run_aged(struct bench *bench, const struct workload *input)
 				race_histories(bench, sheet, &lineup, &traffic, call);
 		traffic_free(&traffic);
 	}
-	sheet_label(sheet, "memory");
-	for (size_t i = 0; i < HISTORIES; i++)
-		sheet_put(sheet, names[i], UNIT_BYTES, exactly(engine.ops->bytes(&lineup.at[i])),
-			  NO_TARGET);
+	lineup_put_memory(&lineup, sheet);
 	sheet_note(sheet, "%s: loaded in bulk, grown route by route, and after %zu %s updates",
-		   engine.name, input->change_count,
+		   fib_engine_name(lineup.at->engine), input->change_count,
 		   input->recorded_changes ? "recorded" : "synthetic");
 	lineup_close(&lineup);
 	workload_free(&updated);

@@ -69,14 +69,9 @@ static void put_shape(struct sheet *sheet, const struct contender *engine)
 	put_count(sheet, "nodes", engine->name, (double)shape->nodes);
 }
 
-static void put_memory(struct sheet *sheet, const struct contender *contender)
+static void put_linux_memory(struct sheet *sheet, const struct contender *contender)
 {
 	sheet_label(sheet, "memory");
-	if (contender->ops->bytes)
-		sheet_put(sheet, contender->name, UNIT_BYTES,
-			  exactly(contender->ops->bytes(contender)), NO_TARGET);
-	if (!has_linux_shape(contender))
-		return;
 	for (enum fib_kernel kernel = FIB_KERNEL_7_3; kernel <= FIB_KERNEL_4_12; kernel++) {
 		struct fib_kernel_memory slabs;
 
@@ -101,11 +96,13 @@ static void study_table(const struct bench *bench, struct sheet *sheet,
 	for (size_t i = 0; i < lineup.count && table->count; i++) {
 		if (lineup.at[i].table)
 			put_shape(sheet, &lineup.at[i]);
-		put_memory(sheet, &lineup.at[i]);
+		if (has_linux_shape(&lineup.at[i]))
+			put_linux_memory(sheet, &lineup.at[i]);
 		sheet_label(sheet, "time per insertion");
 		sheet_put(sheet, lineup.at[i].name, UNIT_NS,
 			  exactly(insertion_ns[i] / (double)table->count), NO_TARGET);
 	}
+	lineup_put_memory(&lineup, sheet);
 	lineup_close(&lineup);
 }
 

@@ -23,10 +23,11 @@ static void put_heat(struct sheet *sheet, const struct heat *heat, const struct 
 		     struct samples *alone)
 {
 	const struct contender *contender = heat->contender;
-	struct samples ns = heat->ns;
+	struct samples ns = heat->ns, dry_ns = dry->ns;
 
-	if (heat->call == CALL_SINGLE && !contender->ops->times_itself)
-		ns = samples_difference(&heat->ns, &dry->ns);
+	/* The fastest dry run, so that an interrupted one flatters nobody. */
+	for (size_t i = 0; i < ns.count && dry_ns.count && !contender->ops->times_itself; i++)
+		ns.at[i] -= quantile(dry_ns.at, dry_ns.count, 0);
 
 	/* Throughput is what was really reached, so nothing is taken off it. */
 	struct samples rate = samples_rate(&heat->ns, heat->threads);

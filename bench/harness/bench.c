@@ -89,3 +89,14 @@ enum fib_engine bench_first_engine(const struct bench *bench)
 		engine++;
 	return engine;
 }
+
+struct contender bench_table(const struct bench *bench, const char *name,
+			     const struct contender_ops *ops, const struct workload *workload)
+{
+	struct contender table = bench_engine(bench, bench_first_engine(bench));
+
+	table.name = name;
+	table.ops = ops;
+	contender_create(&table, workload);
+	return table;
+}

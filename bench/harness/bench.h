@@ -45,6 +45,10 @@ struct contender bench_engine(const struct bench *bench, enum fib_engine engine)
 /* The first engine that the user asked for: the one that is compared with the peers. */
 enum fib_engine bench_first_engine(const struct bench *bench);
 
+/* An empty contender called @name, on that engine and ready for @workload. */
+struct contender bench_table(const struct bench *bench, const char *name,
+			     const struct contender_ops *ops, const struct workload *workload);
+
 #define MAX_CONTENDERS 6
 
 /* Who enters beside the first engine. */
@@ -87,8 +91,7 @@ void lineup_check(const struct lineup *lineup, const struct workload *workload);
 void lineup_put(const struct lineup *lineup, struct sheet *sheet, const struct samples *ns,
 		struct target target);
 
-/* Only that ratio. */
-void lineup_put_ratio(const struct lineup *lineup, struct sheet *sheet, const struct samples *ns,
-		      struct target target);
+/* Add the bytes that each holds. */
+void lineup_put_memory(const struct lineup *lineup, struct sheet *sheet);
 
 #endif

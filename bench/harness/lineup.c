@@ -103,20 +103,23 @@ void lineup_check(const struct lineup *lineup, const struct workload *workload)
 	traffic_free(&traffic);
 }
 
-void lineup_put_ratio(const struct lineup *lineup, struct sheet *sheet, const struct samples *ns,
-		      struct target target)
+void lineup_put(const struct lineup *lineup, struct sheet *sheet, const struct samples *ns,
+		struct target target)
 {
 	int dpdk = lineup_find(lineup, "dpdk");
 
+	for (size_t i = 0; i < lineup->count; i++)
+		sheet_put(sheet, lineup->at[i].name, UNIT_NS, samples_median(&ns[i]), NO_TARGET);
 	if (dpdk >= 0)
 		sheet_put_ratio(sheet, "dpdk", lineup->at->name, median_ratio(&ns[dpdk], ns),
 				target_if(lineup->at->engine == FIB_ENGINE_FLAT, target));
 }
 
-void lineup_put(const struct lineup *lineup, struct sheet *sheet, const struct samples *ns,
-		struct target target)
+void lineup_put_memory(const struct lineup *lineup, struct sheet *sheet)
 {
-	for (size_t i = 0; i < lineup->count; i++)
-		sheet_put(sheet, lineup->at[i].name, UNIT_NS, samples_median(&ns[i]), NO_TARGET);
-	lineup_put_ratio(lineup, sheet, ns, target);
+	sheet_label(sheet, "memory");
+	for (const struct contender *it = lineup->at; it < lineup->at + lineup->count; it++)
+		if (it->ops->bytes)
+			sheet_put(sheet, it->name, UNIT_BYTES, exactly(it->ops->bytes(it)),
+				  NO_TARGET);
 }
