@@ -31,6 +31,9 @@ public_includes = include_directories('include')
 threads_dep = dependency('threads')
 
 subdir('src')
+if get_option('netlink')
+  subdir('src/netlink')
+endif
 subdir('tools')
 if get_option('bench')
   subdir('bench')

@@ -15,6 +15,9 @@ endif
 if get_option('tools')
   subdir('router')
 endif
+if get_option('netlink')
+  subdir('netlink')
+endif
 
 # Last, because the targets use what the folders above define.
 if get_option('fuzz')

@@ -6,6 +6,12 @@ fuzz_targets = {
   'prefix': [files('prefix.c'), [libfib_dep]],
   'routefile': [files('routefile.c', 'read_file.c'), [routefile_dep]],
 }
+if get_option('netlink')
+  fuzz_targets += {
+    'fpm': [files('fpm.c'), [netlink_private_dep]],
+    'netlink': [files('netlink.c'), [netlink_private_dep]],
+  }
+endif
 
 fuzz_run = find_program('run')
 fuzzers = []

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* Walking messages and attributes with libmnl, and the length checks that it leaves to callers. */
+#include "netlink/attributes.h"
+
+#include <string.h>
+
+#include "router/address.h"
+
+const struct nlmsghdr *fib__message_next(const void **next, size_t *left)
+{
+	const struct nlmsghdr *message = *next;
+	int size = (int)*left;
+	/* libmnl 1.0.4 takes a length of 2 GiB or more for a negative one, which fits anywhere. */
+	if (!mnl_nlmsg_ok(message, size) || message->nlmsg_len > *left)
+		return NULL;
+	*next = mnl_nlmsg_next(message, &size);
+	*left = (size_t)MAX(size, 0);
+	return message;
+}
+
+void fib__attributes_in(struct attributes *attrs, const void *bytes, size_t size)
+{
+	const struct nlattr *attr = bytes;
+	int left = (int)size;
+	*attrs = (struct attributes){0};
+	for (; left > 0 && mnl_attr_ok(attr, left); attr = mnl_attr_next(attr)) {
+		const uint16_t type = mnl_attr_get_type(attr);
+		if (type < ATTRIBUTE_TYPES)
+			attrs->at[type] = attr;
+		else
+			attrs->has_later_type = true;
+		left -= MNL_ALIGN(attr->nla_len);
+	}
+	attrs->malformed = left > 0;
+}
+
+const void *fib__attributes_of(struct attributes *attrs, const struct nlmsghdr *message,
+			       size_t header_size)
+{
+	const size_t size = mnl_nlmsg_get_payload_len(message), start = (size_t)MNL_ALIGN((int)header_size);
+	if (size < start)
+		return NULL;
+	const char *payload = mnl_nlmsg_get_payload(message);
+	fib__attributes_in(attrs, payload + start, size - start);
+	return payload;
+}
+
+void fib__attributes_nested(struct attributes *inner, const struct attributes *outer, int type)
+{
+	const struct nlattr *nest = outer->at[type];
+	fib__attributes_in(inner, nest ? mnl_attr_get_payload(nest) : NULL,
+			   nest ? mnl_attr_get_payload_len(nest) : 0);
+	inner->malformed |= outer->malformed;
+}
+
+bool fib__attribute_copy(struct attributes *attrs, int type, void *out, size_t size)
+{
+	const struct nlattr *attr = attrs->at[type];
+	if (!attr)
+		return false;
+	if (mnl_attr_get_payload_len(attr) != size) {
+		attrs->malformed = true;
+		return false;
+	}
+	memcpy(out, mnl_attr_get_payload(attr), size);
+	return true;
+}
+
+struct fib_prefix fib__attribute_address(struct attributes *attrs, int type, uint8_t family)
+{
+	struct in6_addr bytes;
+	const bool is_there = fib__attribute_copy(attrs, type, &bytes, address_size(family));
+	return address_from(is_there ? family : 0, &bytes);
+}
+
+struct fib_prefix fib__attribute_prefix(struct attributes *attrs, int type, uint8_t family,
+					uint8_t len)
+{
+	struct fib_prefix prefix = {.addr.v6 = IN6ADDR_ANY_INIT, .len = len, .family = family};
+	const bool is_there = fib__attribute_copy(attrs, type, &prefix.addr, address_size(family));
+	if (len > address_bits(family) || (len && !is_there)) {
+		attrs->malformed = true;
+		prefix.len = 0;
+	}
+	return prefix;
+}
+
+void fib__attribute_text(struct attributes *attrs, int type, char *out, size_t size)
+{
+	const struct nlattr *attr = attrs->at[type];
+	if (!attr)
+		return;
+	if (mnl_attr_validate(attr, MNL_TYPE_NUL_STRING) < 0 ||
+	    mnl_attr_get_payload_len(attr) > size)
+		attrs->malformed = true;
+	else
+		memcpy(out, mnl_attr_get_str(attr), strlen(mnl_attr_get_str(attr)) + 1);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* Which decoder a message goes to. */
+#include "netlink/decode.h"
+
+#include <linux/rtnetlink.h>
+
+static enum item_kind decode_body(struct item *item, const struct nlmsghdr *message)
+{
+	switch (message->nlmsg_type) {
+	case RTM_NEWLINK:
+	case RTM_DELLINK:
+		return fib__decode_link(item, message);
+	case RTM_NEWNETCONF:
+		return fib__decode_setting(item, message);
+	case RTM_NEWADDR:
+	case RTM_DELADDR:
+		return fib__decode_address(item, message);
+	case RTM_NEWNEXTHOP:
+	case RTM_DELNEXTHOP:
+		return fib__decode_nexthop(item, message);
+	case RTM_NEWROUTE:
+	case RTM_DELROUTE:
+		return fib__decode_route(item, message);
+	case RTM_NEWRULE:
+	case RTM_DELRULE:
+		return fib__decode_policy(item, message);
+	default:
+		return ITEM_IGNORED;
+	}
+}
+
+enum item_kind fib__decode(struct item *item, const struct nlmsghdr *message)
+{
+	/* Types come in fours: new, delete, get and set. */
+	item->is_removal = message->nlmsg_type % 4 == RTM_DELLINK % 4;
+	item->unsupported = NULL;
+	item->kind = decode_body(item, message);
+	return item->kind;
+}

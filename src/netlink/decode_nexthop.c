@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Decoding next-hop objects and groups. */
+#include "netlink/decode.h"
+
+#include <linux/nexthop.h>
+#include <linux/rtnetlink.h>
+
+#include "router/address.h"
+
+/* struct nexthop_grp, whose third field has a name only in the headers of Linux 6.12 and later. */
+struct wire_member {
+	uint32_t id;
+	uint8_t weight, weight_high; /* together, the weight less one */
+	uint16_t reserved;
+};
+
+static bool decode_group(struct item *item, const struct nlattr *group)
+{
+	const struct wire_member *members = mnl_attr_get_payload(group);
+	const size_t size = mnl_attr_get_payload_len(group), count = size / sizeof(*members);
+	if (!count || size % sizeof(*members))
+		return false;
+	if (count > FIB_MAX_PATHS) {
+		item->unsupported = "too many members";
+		return true;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!members[i].id || members[i].id == item->nexthop.id)
+			return false;
+		item->members[i].id = members[i].id;
+		item->members[i].weight = 256U * members[i].weight_high + members[i].weight + 1;
+	}
+	item->nexthop.kind = FIB_NEXTHOP_GROUP;
+	item->nexthop.members = item->members;
+	item->nexthop.member_count = count;
+	return true;
+}
+
+static bool decode_single(struct item *item, const struct nhmsg *header, struct attributes *attrs)
+{
+	struct fib_nexthop *nexthop = &item->nexthop;
+	nexthop->family = header->nh_family;
+	if (!is_family(nexthop->family))
+		return false;
+	if (attrs->at[NHA_BLACKHOLE]) {
+		nexthop->kind = FIB_NEXTHOP_BLACKHOLE;
+		return true;
+	}
+	nexthop->path.ifindex = attribute_u32(attrs, NHA_OIF, 0);
+	nexthop->path.gateway = fib__attribute_address(attrs, NHA_GATEWAY, nexthop->family);
+	nexthop->path.flags = header->nh_flags & RTNH_F_ONLINK ? FIB_PATH_ONLINK : 0;
+	if (attrs->at[NHA_ENCAP])
+		item->unsupported = "an encapsulation";
+	return nexthop->path.ifindex != 0;
+}
+
+enum item_kind fib__decode_nexthop(struct item *item, const struct nlmsghdr *message)
+{
+	struct attributes attrs;
+	const struct nhmsg *header = fib__attributes_of(&attrs, message, sizeof(*header));
+	if (!header)
+		return ITEM_MALFORMED;
+	/* These serve a bridge's forwarding database, and no route can name one. */
+	if (attrs.at[NHA_FDB])
+		return ITEM_IGNORED;
+	item->nexthop = (struct fib_nexthop){.id = attribute_u32(&attrs, NHA_ID, 0),
+					     .protocol = header->nh_protocol};
+	bool is_whole = true;
+	if (!item->is_removal)
+		is_whole = attrs.at[NHA_GROUP] ? decode_group(item, attrs.at[NHA_GROUP])
+					       : decode_single(item, header, &attrs);
+	if (item->unsupported)
+		item->nexthop.kind = FIB_NEXTHOP_UNSUPPORTED;
+	return is_whole && item->nexthop.id && !attrs.malformed ? ITEM_NEXTHOP : ITEM_MALFORMED;
+}

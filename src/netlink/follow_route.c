@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Following the kernel's routes. Several may share an identity, and their order matters, so each
+ * message becomes the verb that caused it.
+ */
+#include "netlink/follower.h"
+
+#include <string.h>
+
+#include "router/address.h"
+#include "router/hash.h"
+
+static uint32_t tangle_bit(const struct fib_rt *route)
+{
+	const uint64_t seed = (uint64_t)route->table << 8 | route->dst.len;
+	const struct fib_prefix address = address_of(&route->dst);
+	return hash_finish(hash_bytes(seed, &address.addr, sizeof(address.addr))) % TANGLE_BITS;
+}
+
+static void tangle(struct follower *follower, const struct fib_rt *route)
+{
+	const uint32_t bit = tangle_bit(route);
+	follower->tangles[bit / 8] |= (uint8_t)(1U << bit % 8);
+}
+
+static bool is_tangled(const struct follower *follower, const struct fib_rt *route)
+{
+	const uint32_t bit = tangle_bit(route);
+	return follower->tangles[bit / 8] & 1U << bit % 8;
+}
+
+/* Such a set comes and goes path by path, yet one path's encapsulation makes it all unsupported. */
+static bool is_unsupported_set(const struct fib_rt *route)
+{
+	return route->dst.family == AF_INET6 && route->type == FIB_TYPE_UNSUPPORTED &&
+	       route->path_count > 1;
+}
+
+struct probe {
+	enum fib_nexthop_kind kind;
+	uint32_t first_member;
+};
+
+static int probe_nexthop(void *ctx, const struct fib_nexthop *nexthop)
+{
+	*(struct probe *)ctx =
+		(struct probe){nexthop->kind, nexthop->member_count ? nexthop->members[0].id : 0};
+	return 0;
+}
+
+static bool is_blackhole(const struct fib_router *router, uint32_t id)
+{
+	struct probe probe = {0};
+	fib_router_each_nexthop(router, id, probe_nexthop, &probe);
+	return probe.first_member ? is_blackhole(router, probe.first_member)
+				  : probe.kind == FIB_NEXTHOP_BLACKHOLE;
+}
+
+/* Linux shows a route as a blackhole while its object is one, and the object may change. */
+static struct fib_rt *route_at_hand(struct follower *follower)
+{
+	struct fib_rt *route = &follower->target->item.route;
+	if (route->type == FIB_TYPE_BLACKHOLE && route->nexthop_id &&
+	    is_blackhole(follower->target->router, route->nexthop_id))
+		route->type = FIB_TYPE_UNICAST;
+	if (is_unsupported_set(route))
+		tangle(follower, route);
+	return route;
+}
+
+/* NLM_F_EXCL means that it had no peer; replacing makes that so if a dump has run ahead. */
+static enum fib_verb verb_of(const struct fib_rt *route, uint16_t flags)
+{
+	if ((flags & (NLM_F_REPLACE | NLM_F_EXCL)) || is_unsupported_set(route))
+		return FIB_VERB_REPLACE;
+	return flags & NLM_F_APPEND ? FIB_VERB_APPEND : FIB_VERB_PREPEND;
+}
+
+void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo)
+{
+	struct fib_rt *route = route_at_hand(follower);
+	const bool is_removal = follower->target->item.is_removal;
+	if (is_tangled(follower, route)) {
+		follower->wants_dump = true;
+		if (is_removal)
+			return;
+	}
+	if (is_removal)
+		route->flags |= FIB_RT_EXACT;
+	const enum fib_verb verb = is_removal ? FIB_VERB_DELETE : verb_of(route, flags);
+	const int error = fib_router_route(follower->target->router, verb, route);
+	if (error == -EEXIST && !may_be_echo) {
+		tangle(follower, route);
+		follower->wants_dump |= verb != FIB_VERB_APPEND;
+	} else if (error && error != -EEXIST && error != -ESRCH) {
+		fib__follower_refused(follower, error, route);
+	}
+}
+
+static bool are_peers(const struct fib_rt *a, const struct fib_rt *b)
+{
+	return a->dst.len == b->dst.len && address_equal(&a->dst, &b->dst) &&
+	       prefix_equal(&a->src, &b->src) && a->table == b->table && a->tos == b->tos &&
+	       a->metric == b->metric;
+}
+
+void fib__follow_dumped_route(struct follower *follower)
+{
+	struct batch *batch = &follower->batch;
+	const struct fib_rt *route = route_at_hand(follower);
+	if (batch->count == BATCH_ROUTES || batch->path_count + route->path_count > BATCH_PATHS)
+		fib__follower_flush(follower);
+	struct fib_rt_change *change = &batch->changes[batch->count++];
+	struct fib_path *paths = &batch->paths[batch->path_count];
+	change->verb = are_peers(route, &batch->previous) ? FIB_VERB_APPEND : FIB_VERB_REPLACE;
+	change->route = batch->previous = *route;
+	change->route.paths = paths;
+	for (size_t i = 0; i < route->path_count; i++)
+		paths[i] = route->paths[i];
+	batch->path_count += route->path_count;
+}
+
+void fib__follower_flush(struct follower *follower)
+{
+	struct batch *batch = &follower->batch;
+	ssize_t failed = fib_router_apply(follower->target->router, batch->changes, batch->count);
+	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
+		if (change->result == -EEXIST)
+			tangle(follower, &change->route);
+		else if (change->result)
+			fib__follower_refused(follower, change->result, &change->route);
+		failed -= change->result != 0;
+	}
+	batch->count = batch->path_count = 0;
+}

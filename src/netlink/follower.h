@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the kernel's messages do to the router. The router itself deletes what Linux deletes
+ * without a message.
+ *
+ * Linux can hold two routes or rules that differ only in what the router has no field for, such as
+ * advmss. The router then has one, and a notification does not tell whether the other remains. Such
+ * a prefix is noted as tangled, and its changes ask for a dump.
+ */
+#ifndef FIB_NETLINK_FOLLOWER_H
+#define FIB_NETLINK_FOLLOWER_H
+
+#include "netlink/target.h"
+
+#define BATCH_ROUTES 2048
+#define BATCH_PATHS  (BATCH_ROUTES + FIB_MAX_PATHS)
+#define TANGLE_BITS  65536
+
+enum origin {
+	FROM_NOTIFICATION,
+	FROM_DUMP,	  /* but its groups are skipped, as their members may come later */
+	FROM_GROUPS_DUMP, /* a second dump of next hops, for the groups */
+};
+
+/* Dumped routes that wait for fib_router_apply(). */
+struct batch {
+	size_t count, path_count;
+	struct fib_rt previous; /* the last one dumped, for its identity */
+	struct fib_rt_change changes[BATCH_ROUTES];
+	struct fib_path paths[BATCH_PATHS];
+};
+
+/* The weightiest refusal since this was last zeroed. */
+struct refusal {
+	int error;
+	size_t count;
+	char name[REPORT_SIZE];
+};
+
+struct follower {
+	struct target *target;
+	bool leaves_routes_to_fpm;
+	bool wants_dump;       /* the router may differ from the kernel; the owner clears it */
+	uint32_t common_flags; /* link flags that the sysctls for "all" set on every link */
+	struct refusal refusal;
+	struct nlmsghdr last_nexthop; /* the header of the last notification about one */
+	bool has_tangled_rules;
+	uint8_t tangles[TANGLE_BITS / 8]; /* by hash; a false hit only costs a dump */
+	struct batch batch;
+};
+
+/* A dumped route takes effect by the next fib__follower_flush(), and all else at once. */
+void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum origin origin);
+void fib__follower_flush(struct follower *follower);
+
+/* Mark all that the kernel gives as stale, and return its kinds. */
+unsigned int fib__follower_mark(struct follower *follower);
+
+/* For follow_route.c and follower.c. @route is NULL for the item at hand. */
+void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo);
+void fib__follow_dumped_route(struct follower *follower);
+void fib__follower_refused(struct follower *follower, int error, const struct fib_rt *route);
+
+/* Whether a refusal may only mean that a message names what came or went since. */
+static inline bool is_out_of_date(int error)
+{
+	return error == -ENODEV || error == -EINVAL || error == -EEXIST;
+}
+
+#endif

@@ -1,0 +1,46 @@
+mnl_dep = dependency('libmnl')
+
+netlink_sources = files(
+  'attributes.c',
+  'channel.c',
+  'decode.c',
+  'decode_link.c',
+  'decode_nexthop.c',
+  'decode_policy.c',
+  'decode_route.c',
+  'follow_route.c',
+  'follower.c',
+  'fpm.c',
+  'kernel.c',
+  'listener.c',
+  'mirror.c',
+  'target.c',
+)
+
+netlink_version_script = meson.current_source_dir() / 'libfib-netlink.map'
+libfib_netlink = both_libraries(
+  'fib-netlink',
+  netlink_sources,
+  include_directories: private_includes,
+  link_args: '-Wl,--version-script=' + netlink_version_script,
+  link_depends: netlink_version_script,
+  dependencies: [libfib_dep, mnl_dep, urcu_dep.partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+libfib_netlink_dep = declare_dependency(
+  link_with: libfib_netlink.get_shared_lib(),
+  dependencies: libfib_dep,
+)
+meson.override_dependency('libfib-netlink', libfib_netlink_dep)
+
+import('pkgconfig').generate(
+  libfib_netlink,
+  name: 'libfib-netlink',
+  filebase: 'libfib-netlink',
+  description: 'A libfib router that follows the Linux kernel or FRR',
+  requires: libfib,
+)

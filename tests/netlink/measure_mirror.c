@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Usage: measure_mirror TABLE [UPDATES]. In a namespace of its own, it loads the kernel with TABLE
+ * and times a new mirror against `ip route show`. It then replays UPDATES at full speed while a
+ * mirror with a small receive buffer follows, and fails unless that ends equal to the kernel.
+ */
+#include <pthread.h>
+
+#include "fixture.h"
+#include "routefile/routefile.h"
+
+#define ROUNDS	     5
+#define SMALL_BUFFER 65536
+
+struct replay {
+	struct routefile file;
+	atomic_bool done;
+};
+
+/* Each announcement gets another gateway, so that none is a no-op. */
+static struct routefile read_changes(const char *path)
+{
+	const struct routefile_opts opts = {.keep_changes = true};
+	char error[ROUTEFILE_ERROR_SIZE] = "it has no routes";
+	struct rng rng = rng_seeded(1);
+	struct routefile file;
+	if (routefile_read(&file, path, &opts, error) || !file.change_count) {
+		fprintf(stderr, "cannot use %s: %s\n", path, error);
+		exit(EXIT_FAILURE);
+	}
+	for (size_t i = 0; i < file.change_count; i++)
+		file.changes[i].route.nexthop = (uint32_t)rng_next(&rng);
+	return file;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) -
+	       (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static double median(int64_t times[ROUNDS])
+{
+	qsort(times, ROUNDS, sizeof(times[0]), compare_times);
+	const int64_t middle = times[ROUNDS / 2];
+	return (double)middle;
+}
+
+static void time_loading(int family)
+{
+	int64_t mirror_ms[ROUNDS], ip_ms[ROUNDS];
+	struct fib_router_stats stats = {.size = sizeof(stats)};
+	for (int round = 0; round < ROUNDS; round++) {
+		struct fib_mirror *mirror;
+		int64_t start = now_ms();
+		free(output_of(family == AF_INET ? "ip route show > /dev/null"
+						 : "ip -6 route show > /dev/null"));
+		ip_ms[round] = now_ms() - start;
+		start = now_ms();
+		assert_int_equal(fib_mirror_open(&mirror, NULL), 0);
+		mirror_ms[round] = now_ms() - start;
+		assert_int_equal(fib_router_read_stats(fib_mirror_router(mirror), &stats), 0);
+		fib_mirror_close(mirror);
+	}
+	printf("%llu routes: mirror %.0f ms, ip %.0f ms, ratio %.2f (medians of %d)\n",
+	       (unsigned long long)stats.routes, median(mirror_ms), median(ip_ms),
+	       median(mirror_ms) / median(ip_ms), ROUNDS);
+}
+
+static void *run_replay(void *argument)
+{
+	struct replay *replay = argument;
+	network_apply(replay->file.changes, replay->file.change_count);
+	replay->done = true;
+	return NULL;
+}
+
+/* Only the descriptor drives the mirror, so any repair is its own doing. */
+static bool follow_replay(const char *path)
+{
+	struct replay replay = {.file = read_changes(path)};
+	struct fixture f = {.opts = {.size = sizeof(f.opts), .receive_buffer = SMALL_BUFFER}};
+	pthread_t thread;
+	open_mirror(&f);
+	const int64_t start = now_ms();
+	assert_int_equal(pthread_create(&thread, NULL, run_replay, &replay), 0);
+	while (!replay.done)
+		turn(&f, 10);
+	const int64_t end = now_ms();
+	pthread_join(thread, NULL);
+	while (turn(&f, 0) || !stats_of(&f).synced)
+		turn(&f, stats_of(&f).synced ? 0 : 10);
+	const int64_t lag = now_ms() - end;
+	const struct fib_mirror_stats stats = stats_of(&f);
+	const bool is_equal = equals_kernel(&f, true);
+	printf("%zu updates in %lld ms: %llu overruns, %llu dumps; %s the kernel %lld ms later\n",
+	       replay.file.change_count, (long long)(end - start),
+	       (unsigned long long)stats.overruns, (unsigned long long)stats.dumps - 1,
+	       is_equal ? "equal to" : "DIFFERS from", (long long)lag);
+	fib_mirror_close(f.mirror);
+	routefile_free(&replay.file);
+	return is_equal;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2 || argc > 3) {
+		fputs("usage: measure_mirror TABLE [UPDATES]\n", stderr);
+		return EXIT_FAILURE;
+	}
+	network_require();
+	network_enter();
+	struct routefile table = read_changes(argv[1]);
+	network_apply(table.changes, table.change_count);
+	time_loading(table.changes[0].route.dst.family);
+	routefile_free(&table);
+	return argc == 2 || follow_replay(argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

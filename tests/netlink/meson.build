@@ -1,0 +1,42 @@
+netlink_test_deps = [libfib_netlink_dep, mnl_dep, test_support_dep, dependency('jansson')]
+netlink_test_dep = declare_dependency(
+  link_with: static_library(
+    'netlink_test',
+    files('fixture.c', 'listing.c', 'message.c', 'network.c'),
+    dependencies: netlink_test_deps,
+  ),
+  dependencies: netlink_test_deps,
+)
+
+foreach name : ['kernel', 'repair', 'fpm']
+  test(
+    'netlink_' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: netlink_test_dep),
+    suite: 'netlink',
+    timeout: 300,
+  )
+endforeach
+
+# For what calls the parts below the public API.
+netlink_private_dep = declare_dependency(
+  link_with: libfib_netlink.get_static_lib(),
+  include_directories: private_includes,
+  dependencies: [libfib_dep, mnl_dep],
+)
+test(
+  'netlink_decode',
+  executable(
+    'test_decode',
+    ['test_decode.c', 'message.c'],
+    dependencies: [netlink_private_dep, test_support_dep],
+  ),
+  suite: 'netlink',
+)
+
+if get_option('tools') or get_option('bench')
+  measure_mirror = executable(
+    'measure_mirror',
+    'measure_mirror.c',
+    dependencies: [netlink_test_dep, routefile_dep],
+  )
+endif
