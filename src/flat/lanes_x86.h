@@ -45,6 +45,7 @@ ALWAYS_INLINE lanes lanes_gather(const void *area, const lanes *slots, unsigned 
 	/* It knows that x86 orders plain loads only if they are written as atomics. */
 	lanes values;
 
+	(void)lanes_load_words;
 	for (int i = 0; i < LANES; i++)
 		values[i] = load_slot(area, numbers[i], width);
 	return values;
