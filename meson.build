@@ -34,6 +34,11 @@ subdir('src')
 if get_option('netlink')
   subdir('src/netlink')
 endif
+
+# A project that embeds libfib gets the libraries alone.
+if meson.is_subproject()
+  subdir_done()
+endif
 subdir('tools')
 if get_option('bench')
   subdir('bench')

@@ -101,7 +101,12 @@ libfib_dep = declare_dependency(
   link_with: libfib.get_shared_lib(),
   include_directories: public_includes,
 )
-meson.override_dependency('libfib', libfib_dep)
+libfib_static_dep = declare_dependency(
+  link_with: libfib.get_static_lib(),
+  include_directories: public_includes,
+)
+meson.override_dependency('libfib', libfib_dep, static: false)
+meson.override_dependency('libfib', libfib_static_dep, static: true)
 
 install_subdir('../include/libfib', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
