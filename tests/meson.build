@@ -13,6 +13,7 @@ if get_option('tools') or get_option('bench')
   subdir('routefile')
 endif
 if get_option('tools')
+  subdir('fibctl')
   subdir('router')
 endif
 if get_option('netlink')

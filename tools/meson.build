@@ -14,6 +14,7 @@ if get_option('tools')
     'fibctl',
     fibctl_sources,
     dependencies: fibctl_deps,
-    build_by_default: false,
+    install: true,
+    install_rpath: tools_rpath,
   )
 endif

@@ -12,7 +12,8 @@
 
 struct path {
 	const struct tables *tables;
-	uint64_t previous; /* the id of the last vertex */
+	const struct query *query;
+	struct fib_vertex previous;
 	json_t *steps;
 };
 
@@ -23,12 +24,26 @@ static const char *const kind_names[] = {
 	[FIB_VERTEX_INDEX_NODE] = "index node",
 };
 
+/* The slot of @node that the bits of the query lead to. */
+static uint32_t slot_of(const struct query *query, const struct fib_vertex *node)
+{
+	const uint8_t *octets = (node->in_sources ? &query->src : &query->dst)->addr.v6.s6_addr;
+	uint32_t slot = 0;
+
+	for (unsigned int bit = node->prefix.len; bit < node->prefix.len + node->bits; bit++)
+		slot = slot << 1 | (octets[bit / 8] >> (7 - bit % 8) & 1U);
+	return slot;
+}
+
 /* Step to @vertex. Return: whether that took backtracking. */
 static bool step_to(struct path *path, const struct fib_vertex *vertex)
 {
-	const bool backtracked = vertex->parent != path->previous;
+	bool backtracked = vertex->parent && vertex->parent != path->previous.id;
 
-	path->previous = vertex->id;
+	/* An empty slot is no vertex, so only the number shows that one was tried first. */
+	if (!backtracked && vertex->depth)
+		backtracked = vertex->slot != slot_of(path->query, &path->previous);
+	path->previous = *vertex;
 	return backtracked;
 }
 
@@ -36,16 +51,18 @@ static int print_step(void *ctx, const struct fib_vertex *vertex)
 {
 	struct path *path = ctx;
 	const unsigned int first_bit = vertex->prefix.len;
+	const bool childless = vertex->kind == FIB_VERTEX_RADIX_NODE && !vertex->children;
+	const unsigned int bits = childless ? 0 : vertex->bits;
 
 	printf("  %s", step_to(path, vertex) ? "back up, " : "");
 	if (vertex->depth)
 		printf("slot %" PRIu32 ": ", vertex->slot);
 	printf("%s%s %s", vertex->in_sources ? "source " : "", kind_names[vertex->kind],
 	       render_prefix(&vertex->prefix).text);
-	if (vertex->bits == 1)
+	if (bits == 1)
 		printf(", branching on bit %u", first_bit);
-	else if (vertex->bits)
-		printf(", branching on bits %u-%u", first_bit, first_bit + vertex->bits - 1);
+	else if (bits)
+		printf(", branching on bits %u-%u", first_bit, first_bit + bits - 1);
 	putchar('\n');
 	for (size_t i = 0; i < vertex->route_count; i++) {
 		const struct fib_route *route = &vertex->routes[i];
@@ -79,8 +96,9 @@ static int append_step(void *ctx, const struct fib_vertex *vertex)
 	return json_array_append_new(path->steps, step) ? -ENOMEM : 0;
 }
 
-static void trace(struct path *path, const struct query *query, fib_vertex_fn *visit)
+static void trace(struct path *path, fib_vertex_fn *visit)
 {
+	const struct query *query = path->query;
 	const int index = family_index(query->dst.family);
 	const struct fib_prefix *src = index == IPV6 && query->src.len ? &query->src : NULL;
 	const int error = fib_trace(path->tables->of[index], &query->dst, src, visit, path);
@@ -91,13 +109,13 @@ static void trace(struct path *path, const struct query *query, fib_vertex_fn *v
 
 void explain_print(const struct tables *tables, const struct query *query)
 {
-	trace(&(struct path){.tables = tables}, query, print_step);
+	trace(&(struct path){.tables = tables, .query = query}, print_step);
 }
 
 json_t *explain_json(const struct tables *tables, const struct query *query)
 {
-	struct path path = {.tables = tables, .steps = cli_need(json_array())};
+	struct path path = {.tables = tables, .query = query, .steps = cli_need(json_array())};
 
-	trace(&path, query, append_step);
+	trace(&path, append_step);
 	return path.steps;
 }

@@ -83,6 +83,8 @@ static void print_index(const struct fib_stats *stats)
 	printf("\tIndex nodes:    %" PRIu64 "\n", stats->index.nodes);
 	print_widths(&stats->index);
 	printf("\tIndex slots:    %" PRIu64 "\n", stats->index.pointers);
+	printf("\tIndex levels:   %" PRIu64 "\n", stats->index_levels);
+	printf("\tEscapes:        %" PRIu64 "\n", stats->index_escapes);
 	printf("\tValue bits:     %" PRIu32 "\n", stats->value_bits);
 	printf("\tBatch lookups:  %s\n", fib_simd_name(stats->simd));
 }
@@ -194,6 +196,8 @@ json_t *figures_json(const struct figures *figures)
 		json_t *index = render_set(object, "index", json_object());
 
 		fill_shape(index, &stats->index);
+		set_count(index, "levels", stats->index_levels);
+		set_count(index, "escapes", stats->index_escapes);
 		set_count(index, "value_bits", stats->value_bits);
 		render_set(index, "simd", json_string(fib_simd_name(stats->simd)));
 	}

@@ -12,3 +12,5 @@ fibctl_sources = files(
   'tables.c',
 )
 fibctl_deps = [tools_common_dep, routefile_dep, dependency('jansson')]
+
+install_man('fibctl.1')

@@ -2,6 +2,7 @@
 /* Building tables from a file's routes. */
 #include "ctl/tables.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@
 
 static void check(int error)
 {
+	if (error == -ENOSPC)
+		cli_die("a table holds %d routes at most", FIB_MAX_ROUTES);
 	if (error < 0)
 		cli_die("cannot build the table: %s", strerror(-error));
 }
