@@ -18,3 +18,15 @@ if get_option('tools')
     install_rpath: tools_rpath,
   )
 endif
+
+if get_option('tools') and get_option('netlink')
+  subdir('forward')
+  subdir('lab.d')
+  fibrouter = executable(
+    'fibrouter',
+    fibrouter_sources,
+    dependencies: [forward_packets_dep, libfib_netlink_dep, dependency('libmnl'), threads_dep],
+    install: true,
+    install_rpath: tools_rpath,
+  )
+endif
