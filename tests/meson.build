@@ -19,6 +19,9 @@ endif
 if get_option('netlink')
   subdir('netlink')
 endif
+if get_option('tools') and get_option('netlink')
+  subdir('fibrouter')
+endif
 
 # Last, because the targets use what the folders above define.
 if get_option('fuzz')

@@ -3,6 +3,7 @@
 fuzz_targets = {
   'table': [files('table.c'), [table_rig_dep]],
   'mrt': [files('mrt.c', 'read_file.c'), [routefile_dep]],
+  'packet': [files('packet.c'), [forward_packets_dep]],
   'prefix': [files('prefix.c'), [libfib_dep]],
   'routefile': [files('routefile.c', 'read_file.c'), [routefile_dep]],
 }
