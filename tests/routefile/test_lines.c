@@ -38,6 +38,9 @@ static void a_mistyped_first_route_is_no_title(void **state)
 		"192 .0.2.0/24",
 		"office,192.0.2.0/24",
 		"192.0.2.0 /33",
+		"1O.O.O.O/8",
+		"1O.O.O.1",
+		"foo/24",
 	};
 	char text[200];
 
@@ -199,6 +202,7 @@ static void bgpdump_lines_offer_a_peer_and_an_origin(void **state)
 	assert_string_equal(WITH(text, .peer = "AS5"), "11.0.0.0/8=192.0.2.2\n");
 	assert_string_equal(WITH(text, .peer = "192.0.2.1"), "10.0.0.0/8=192.0.2.1\n");
 	assert_contains(WITH(text, .peer = "7"), "peers: 192.0.2.1 (AS1), 192.0.2.2 (AS5)");
+	assert_routes("TABLE_DUMP2|1|B|::|0|::/0||IGP|255.255.255.255|0|0||NAG||", "::/0\n");
 	assert_refused("BGP4MP|1|A|192.0.2.1|1|10.0.0.0/8|1|IGP|192.0.2.1", "f:1", "cut off");
 }
 

@@ -111,6 +111,8 @@ static void check_titles(const struct sample *sample)
 		"A list of IPv4/IPv6 prefixes,,\n",
 		"Local routes as seen from 192.0.2.1\n",
 		"sep=;\n",
+		"Router 192.0.2.1 routes\n",
+		"v1.2 export\n",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++) {

@@ -66,8 +66,7 @@ static bool list(const struct tables *tables, int index, struct fib_cursor curso
 
 int dump_main(int argc, char **argv)
 {
-	/* A listing has no use for the flat engine's index. */
-	struct source source = {.engine = FIB_ENGINE_LPC};
+	struct source source = {0};
 	struct fib_cursor cursor = {0};
 	struct tables tables;
 	bool json = false, any = false;

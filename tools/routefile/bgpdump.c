@@ -57,7 +57,8 @@ static int read_label(struct text *t, const struct span fields[FIELDS])
 		return reader_fail(t->reader, "the next hop '%.*s': %s", SPAN_ARGS(hop), cause);
 	if (t->reader->opts.label == ROUTEFILE_ORIGIN_AS)
 		return text_append(t, origin_as(fields[AS_PATH], fields[PEER_AS]));
-	return text_append_address(t, hop);
+	/* This is how bgpdump prints a missing next hop. */
+	return span_among(hop, "255.255.255.255") ? 0 : text_append_address(t, hop);
 }
 
 int bgpdump_read(struct text *t, const struct line *line)

@@ -63,6 +63,15 @@ bool span_number(struct span s, uint32_t *value)
 	return s.length > 0;
 }
 
+static bool ends_in_length(struct span word)
+{
+	const char *slash = memchr(word.at, '/', word.length);
+	uint32_t length;
+
+	return slash && span_number(span_from(word, (size_t)(slash - word.at) + 1), &length) &&
+	       length < 1000;
+}
+
 bool span_resembles_address(struct span word)
 {
 	size_t digits = 0, hex_letters = 0, others = 0, dots = 0, colons = 0, slashes = 0;
@@ -83,12 +92,15 @@ bool span_resembles_address(struct span word)
 		else
 			others++;
 	}
+	if (ends_in_length(word) || (dots == 3 && is_digit(*word.at)))
+		return true;
 	if (memmem(word.at, word.length, "::", 2))
 		return others <= 2 + digits;
 	/* A time of day has two colons and a date two slashes. */
 	if (colons > 2 || (colons && slashes == 1))
 		return digits + hex_letters > 2 * others;
-	return (dots || slashes == 1) && digits > hex_letters + others;
+	return digits > hex_letters + others &&
+	       (dots > 1 || slashes == 1 || (dots && is_digit(*word.at)));
 }
 
 struct span span_word(struct span *rest, char *separator)

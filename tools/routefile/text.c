@@ -122,7 +122,7 @@ static bool is_suspect(const struct line *line)
 		if (i == 1 && span_among(word, "via dev default"))
 			return true;
 		if (span_resembles_address(word) &&
-		    (span_has(word, '/') || i == 1 || separator == '|'))
+		    (span_has(word, '/') || separator == '|' || (i == 1 && !rest.length)))
 			return true;
 	}
 	return false;
