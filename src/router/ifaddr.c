@@ -127,7 +127,7 @@ static int add_address(struct fib_router *router, struct link *link, struct fib_
 	if (*place) {
 		const bool was_stale = (*place)->stale;
 		info.flags |= (*place)->info.flags & FIB_IFADDR_SECONDARY;
-		if (was_stale && is_mirror(router))
+		if (is_mirror(router))
 			(*place)->info = info;
 		(*place)->stale = false;
 		return was_stale ? 0 : -EEXIST;

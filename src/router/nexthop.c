@@ -62,17 +62,35 @@ size_t fib__nexthop_read(const struct nexthop *nexthop, struct fib_path *out)
 	return count;
 }
 
+static bool needs_carrier(const struct hop *hop)
+{
+	return hop->link->flags & (hop->owner->family == AF_INET ? FIB_LINK_IGNORE_LINKDOWN4
+								 : FIB_LINK_IGNORE_LINKDOWN6);
+}
+
+/* A mirror is told of paths that died of what it never saw, such as the loss of an address. */
+static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
+{
+	if (!hop->link || hop->owner->to_host || hop->owner->id)
+		return false;
+	if (!(hop->link->flags & FIB_LINK_UP))
+		return true;
+	if (!(spec->flags & FIB_PATH_DEAD))
+		return false;
+	if (hop->link->flags & FIB_LINK_CARRIER)
+		return hop->owner->family == AF_INET;
+	return !needs_carrier(hop) || (hop->state & HOP_SEVERED);
+}
+
 static void follow_link(struct hop *hop, bool severed)
 {
 	const struct link *link = hop->link;
 	const struct nexthop *owner = hop->owner;
-	const uint32_t ignore =
-		owner->family == AF_INET ? FIB_LINK_IGNORE_LINKDOWN4 : FIB_LINK_IGNORE_LINKDOWN6;
 	uint32_t state = 0;
 	if (severed)
 		state = HOP_SEVERED | FIB_PATH_DEAD | FIB_PATH_LINKDOWN;
 	else if (link && !(link->flags & FIB_LINK_CARRIER) && !owner->to_host && !owner->id)
-		state = FIB_PATH_LINKDOWN | (link->flags & ignore ? FIB_PATH_DEAD : 0);
+		state = FIB_PATH_LINKDOWN | (needs_carrier(hop) ? FIB_PATH_DEAD : 0);
 	PUBLISH(hop->state, state);
 	PUBLISH(hop->mtu, hop->spec.mtu || !link ? hop->spec.mtu : link->mtu);
 }
@@ -106,15 +124,9 @@ int fib__path_fill(struct fib_router *router, struct path *path, const struct fi
 			    .link = link_find(router, spec->ifindex),
 			    .owner = owner};
 	hop->spec.flags &= FIB_PATH_ONLINK;
-	bool severed = false;
-	if (hop->link) {
-		const uint32_t flags = hop->link->flags;
+	if (hop->link)
 		chain_add(&hop->link->hops, &hop->on_link);
-		/* A mirror is told of a path that died with its link's last address. */
-		severed = !(flags & FIB_LINK_UP) ||
-			  ((spec->flags & FIB_PATH_DEAD) && (flags & FIB_LINK_CARRIER));
-	}
-	follow_link(hop, severed && !owner->to_host && !owner->id);
+	follow_link(hop, is_told_severed(hop, spec));
 	path->weight = spec->weight;
 	fib__path_attach(path, hop);
 	return 0;
@@ -236,6 +248,18 @@ static uint32_t hash_spelling(uint64_t hash, const struct spelling *spelling)
 	return hash_finish(hash);
 }
 
+static void believe(struct nexthop *nexthop, const struct spelling *spelling)
+{
+	for (size_t i = 0; i < spelling->count; i++) {
+		struct hop *hop = nexthop->paths->at[i].hop;
+		const bool severed = is_told_severed(hop, &spelling->paths[i]);
+		if (severed == !(hop->state & HOP_SEVERED)) {
+			follow_link(hop, severed);
+			fib__nexthop_balance(nexthop);
+		}
+	}
+}
+
 int fib__nexthop_spell(struct fib_router *router, const struct spelling *spelling,
 		       struct nexthop **out)
 {
@@ -244,6 +268,8 @@ int fib__nexthop_spell(struct fib_router *router, const struct spelling *spellin
 	if (node) {
 		*out = CONTAINER_OF(node, struct nexthop, node);
 		(*out)->refs++;
+		if (is_mirror(router))
+			believe(*out, spelling);
 		return 0;
 	}
 	if (fib__set_reserve(&router->spelled, &router->heap))
@@ -278,6 +304,9 @@ static bool is_all_severed(const struct nexthop *nexthop)
 
 static bool severs(const struct hop *hop, enum hop_event event)
 {
+	/* An IPv6 path revives only when its link has carrier too. */
+	if (event <= HOPS_REVIVE && hop->owner->family == AF_INET6)
+		return (hop->state & HOP_SEVERED) && !(hop->link->flags & FIB_LINK_CARRIER);
 	if (event == HOPS_REFRESH)
 		return hop->state & HOP_SEVERED;
 	if (event == HOPS_SEVER)

@@ -126,9 +126,14 @@ static int respell(struct fib_router *router, const struct site *site, struct al
 	if (!paths)
 		return -ENOMEM;
 	size_t count = fib__nexthop_read(base, paths);
-	for (size_t i = 0; plus && i < plus->paths->count; i++)
-		if (!has_path(base, &plus->paths->at[i].hop->spec, true))
-			paths[count++] = plus->paths->at[i].hop->spec;
+	/* Linux shows the weight of a lone path only once another joins it. */
+	for (size_t i = 0; plus && i < plus->paths->count; i++) {
+		const struct fib_path *spec = &plus->paths->at[i].hop->spec;
+		if (!has_path(base, spec, true))
+			paths[count++] = *spec;
+		else if (path_agrees(&paths[0], spec, true))
+			paths[0].weight = spec->weight;
+	}
 	for (size_t i = 0; minus && i < minus->path_count; i++) {
 		size_t at = 0;
 		while (at < count && !path_agrees(&paths[at], &minus->paths[i], false))
@@ -136,8 +141,6 @@ static int respell(struct fib_router *router, const struct site *site, struct al
 		if (at < count)
 			memmove(&paths[at], &paths[at + 1], (--count - at) * sizeof(*paths));
 	}
-	for (size_t i = 0; i < count; i++)
-		paths[i].flags &= FIB_PATH_ONLINK;
 	struct record model = *old.record;
 	model.tied = false;
 	const struct spelling spelling = {paths, count, AF_INET6, base->to_host};
