@@ -37,7 +37,8 @@ void fib__attributes_in(struct attributes *attrs, const void *bytes, size_t size
 const void *fib__attributes_of(struct attributes *attrs, const struct nlmsghdr *message,
 			       size_t header_size)
 {
-	const size_t size = mnl_nlmsg_get_payload_len(message), start = (size_t)MNL_ALIGN((int)header_size);
+	const size_t size = mnl_nlmsg_get_payload_len(message),
+		     start = (size_t)MNL_ALIGN((int)header_size);
 	if (size < start)
 		return NULL;
 	const char *payload = mnl_nlmsg_get_payload(message);

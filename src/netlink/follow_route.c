@@ -5,28 +5,28 @@
  */
 #include "netlink/follower.h"
 
-#include <string.h>
+#include <linux/rtnetlink.h>
 
 #include "router/address.h"
 #include "router/hash.h"
 
-static uint32_t tangle_bit(const struct fib_rt *route)
+static uint32_t bit_of(const struct fib_rt *route)
 {
 	const uint64_t seed = (uint64_t)route->table << 8 | route->dst.len;
 	const struct fib_prefix address = address_of(&route->dst);
-	return hash_finish(hash_bytes(seed, &address.addr, sizeof(address.addr))) % TANGLE_BITS;
+	return hash_finish(hash_bytes(seed, &address.addr, sizeof(address.addr))) % PREFIX_BITS;
 }
 
-static void tangle(struct follower *follower, const struct fib_rt *route)
+static void set_add(struct prefix_set *set, const struct fib_rt *route)
 {
-	const uint32_t bit = tangle_bit(route);
-	follower->tangles[bit / 8] |= (uint8_t)(1U << bit % 8);
+	const uint32_t bit = bit_of(route);
+	set->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
 }
 
-static bool is_tangled(const struct follower *follower, const struct fib_rt *route)
+static bool set_has(const struct prefix_set *set, const struct fib_rt *route)
 {
-	const uint32_t bit = tangle_bit(route);
-	return follower->tangles[bit / 8] & 1U << bit % 8;
+	const uint32_t bit = bit_of(route);
+	return set->bits[bit / 8] & 1U << bit % 8;
 }
 
 /* Such a set comes and goes path by path, yet one path's encapsulation makes it all unsupported. */
@@ -64,7 +64,8 @@ static struct fib_rt *route_at_hand(struct follower *follower)
 	    is_blackhole(follower->target->router, route->nexthop_id))
 		route->type = FIB_TYPE_UNICAST;
 	if (is_unsupported_set(route))
-		tangle(follower, route);
+		set_add(&follower->tangled, route);
+	follower->has_sources |= route->source.family && route->protocol != RTPROT_KERNEL;
 	return route;
 }
 
@@ -76,11 +77,23 @@ static enum fib_verb verb_of(const struct fib_rt *route, uint16_t flags)
 	return flags & NLM_F_APPEND ? FIB_VERB_APPEND : FIB_VERB_PREPEND;
 }
 
+/* An added route that lists several paths has joined a set, or is one. */
+static void watch_ipv6_peers(struct follower *follower, const struct fib_rt *route,
+			     enum fib_verb verb, uint16_t flags)
+{
+	const bool leaves_set = verb == FIB_VERB_DELETE && route->path_count &&
+				route->paths[0].gateway.family && route->protocol != RTPROT_RA;
+	if (leaves_set || (flags & NLM_F_REPLACE))
+		follower->wants_dump |= set_has(&follower->crowded, route);
+	else if (verb != FIB_VERB_DELETE && verb != FIB_VERB_REPLACE && route->path_count <= 1)
+		set_add(&follower->crowded, route);
+}
+
 void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo)
 {
 	struct fib_rt *route = route_at_hand(follower);
 	const bool is_removal = follower->target->item.is_removal;
-	if (is_tangled(follower, route)) {
+	if (set_has(&follower->tangled, route)) {
 		follower->wants_dump = true;
 		if (is_removal)
 			return;
@@ -88,9 +101,11 @@ void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_ec
 	if (is_removal)
 		route->flags |= FIB_RT_EXACT;
 	const enum fib_verb verb = is_removal ? FIB_VERB_DELETE : verb_of(route, flags);
+	if (route->dst.family == AF_INET6 && !may_be_echo)
+		watch_ipv6_peers(follower, route, verb, flags);
 	const int error = fib_router_route(follower->target->router, verb, route);
 	if (error == -EEXIST && !may_be_echo) {
-		tangle(follower, route);
+		set_add(&follower->tangled, route);
 		follower->wants_dump |= verb != FIB_VERB_APPEND;
 	} else if (error && error != -EEXIST && error != -ESRCH) {
 		fib__follower_refused(follower, error, route);
@@ -113,6 +128,8 @@ void fib__follow_dumped_route(struct follower *follower)
 	struct fib_rt_change *change = &batch->changes[batch->count++];
 	struct fib_path *paths = &batch->paths[batch->path_count];
 	change->verb = are_peers(route, &batch->previous) ? FIB_VERB_APPEND : FIB_VERB_REPLACE;
+	if (change->verb == FIB_VERB_APPEND && route->dst.family == AF_INET6)
+		set_add(&follower->crowded, route);
 	change->route = batch->previous = *route;
 	change->route.paths = paths;
 	for (size_t i = 0; i < route->path_count; i++)
@@ -126,7 +143,7 @@ void fib__follower_flush(struct follower *follower)
 	ssize_t failed = fib_router_apply(follower->target->router, batch->changes, batch->count);
 	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
 		if (change->result == -EEXIST)
-			tangle(follower, &change->route);
+			set_add(&follower->tangled, &change->route);
 		else if (change->result)
 			fib__follower_refused(follower, change->result, &change->route);
 		failed -= change->result != 0;

@@ -48,12 +48,14 @@ static int follow_setting(struct follower *follower, const struct setting *setti
 			  enum origin origin)
 {
 	struct fib_router *router = follower->target->router;
-	/* IPv6 writes "all" through to each link. IPv4 keeps it apart, and heeds either. */
-	if (setting->ifindex == NETCONFA_IFINDEX_ALL &&
-	    setting->mask == FIB_LINK_IGNORE_LINKDOWN4) {
-		follower->wants_dump |=
-			origin == FROM_NOTIFICATION && follower->common_flags != setting->flags;
-		follower->common_flags = setting->flags;
+	/*
+	 * IPv6 announces each link that "all" or "default" changes. IPv4 changes links silently
+	 * with "default", and keeps "all" apart, heeding either.
+	 */
+	if (setting->ifindex < 0 && setting->mask == FIB_LINK_IGNORE_LINKDOWN4) {
+		follower->wants_dump |= origin == FROM_NOTIFICATION;
+		if (setting->ifindex == NETCONFA_IFINDEX_ALL)
+			follower->common_flags = setting->flags;
 	}
 	/* A new link's settings come before it, and again within it. */
 	struct fib_link link = {.ifindex = (uint32_t)setting->ifindex};
@@ -112,7 +114,7 @@ static bool is_wanted(const struct follower *follower, const struct item *item, 
 /* After an object changes, Linux "replaces" each of its routes in the name of the same request. */
 static bool may_be_echo(const struct follower *follower, const struct nlmsghdr *message)
 {
-	return follower->target->item.route.nexthop_id &&
+	return follower->target->item.route.nexthop_id && (message->nlmsg_flags & NLM_F_REPLACE) &&
 	       message->nlmsg_pid == follower->last_nexthop.nlmsg_pid &&
 	       message->nlmsg_seq == follower->last_nexthop.nlmsg_seq;
 }
@@ -128,6 +130,7 @@ static int follow_item(struct follower *follower, const struct nlmsghdr *message
 	case ITEM_SETTING:
 		return follow_setting(follower, &item->setting, origin);
 	case ITEM_ADDRESS:
+		follower->wants_dump |= item->is_removal && follower->has_sources;
 		return follow_address(target->router, item);
 	case ITEM_NEXTHOP:
 		follower->last_nexthop = *message;
@@ -167,7 +170,8 @@ unsigned int fib__follower_mark(struct follower *follower)
 	const unsigned int of_fpm = FIB_KIND_NEXTHOPS | FIB_KIND_ROUTES;
 	const unsigned int kinds = FIB_KIND_ALL & ~(follower->leaves_routes_to_fpm ? of_fpm : 0);
 	fib_router_mark_stale(follower->target->router, kinds);
-	memset(follower->tangles, 0, sizeof(follower->tangles));
-	follower->has_tangled_rules = false;
+	memset(&follower->tangled, 0, sizeof(follower->tangled));
+	memset(&follower->crowded, 0, sizeof(follower->crowded));
+	follower->has_tangled_rules = follower->has_sources = false;
 	return kinds;
 }

@@ -3,9 +3,12 @@
  * What the kernel's messages do to the router. The router itself deletes what Linux deletes
  * without a message.
  *
- * Linux can hold two routes or rules that differ only in what the router has no field for, such as
- * advmss. The router then has one, and a notification does not tell whether the other remains. Such
- * a prefix is noted as tangled, and its changes ask for a dump.
+ * A few rare changes have an outcome that their notification does not tell, and ask for a dump:
+ * - Linux can hold two routes or rules that differ only in what the router has no field for, such
+ *   as advmss. The router has one, and cannot know whether a delete leaves the other ("tangled").
+ * - Among IPv6 peers, a replacement may repeat a later one, and a set of paths that loses its first
+ *   moves to where the second was added ("crowded").
+ * - What becomes of routes that prefer an address as their source depends on how the address goes.
  */
 #ifndef FIB_NETLINK_FOLLOWER_H
 #define FIB_NETLINK_FOLLOWER_H
@@ -14,7 +17,7 @@
 
 #define BATCH_ROUTES 2048
 #define BATCH_PATHS  (BATCH_ROUTES + FIB_MAX_PATHS)
-#define TANGLE_BITS  65536
+#define PREFIX_BITS  65536
 
 enum origin {
 	FROM_NOTIFICATION,
@@ -28,6 +31,11 @@ struct batch {
 	struct fib_rt previous; /* the last one dumped, for its identity */
 	struct fib_rt_change changes[BATCH_ROUTES];
 	struct fib_path paths[BATCH_PATHS];
+};
+
+/* A bit for each hash of a prefix and its table. A false hit only costs a dump. */
+struct prefix_set {
+	uint8_t bits[PREFIX_BITS / 8];
 };
 
 /* The weightiest refusal since this was last zeroed. */
@@ -45,7 +53,8 @@ struct follower {
 	struct refusal refusal;
 	struct nlmsghdr last_nexthop; /* the header of the last notification about one */
 	bool has_tangled_rules;
-	uint8_t tangles[TANGLE_BITS / 8]; /* by hash; a false hit only costs a dump */
+	bool has_sources; /* some route that the kernel did not make prefers a source */
+	struct prefix_set tangled, crowded;
 	struct batch batch;
 };
 

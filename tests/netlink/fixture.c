@@ -14,7 +14,7 @@ static void keep_report(void *ctx, const struct fib_mirror_report *report)
 	struct fixture *f = ctx;
 	snprintf(f->reports[report->event], sizeof(f->reports[0]), "%s", report->text);
 	if (getenv("FIB_TEST_VERBOSE"))
-		puts(report->text);
+		fprintf(stderr, "%s\n", report->text);
 }
 
 int fixture_set_up(void **state)
@@ -150,9 +150,10 @@ bool equals_kernel(const struct fixture *f, bool says_why)
 {
 	struct fib_mirror *fresh;
 	assert_int_equal(fib_mirror_open(&fresh, NULL), 0);
-	char *dumped = list_router(fib_mirror_router(fresh), FIB_KIND_ALL);
+	const unsigned int others = FIB_KIND_ALL & ~(unsigned int)FIB_KIND_ROUTES;
+	char *dumped = list_router(fib_mirror_router(fresh), others);
 	fib_mirror_close(fresh);
-	return lists_as(f, FIB_KIND_ALL, dumped, says_why) &&
+	return lists_as(f, others, dumped, says_why) &&
 	       lists_as(f, FIB_KIND_ROUTES, list_kernel_routes(), says_why);
 }
 

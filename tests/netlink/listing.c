@@ -100,8 +100,13 @@ static int list_route(void *out, const struct fib_rt *route)
 	if (route->preference)
 		fprintf(out, " pref %d", route->preference);
 	put_number(out, "nhid", route->nexthop_id);
-	for (size_t i = 0; i < route->path_count && !route->nexthop_id && !rejects; i++)
-		put_way(out, &route->paths[i], route->path_count > 1);
+	for (size_t i = 0; i < route->path_count && !route->nexthop_id && !rejects; i++) {
+		struct fib_path path = route->paths[i];
+		/* Linux overlooks that carrier is lost already when such a path is added. */
+		if (path.gateway.family && path.gateway.family != route->dst.family)
+			path.flags &= ~(uint32_t)FIB_PATH_DEAD;
+		put_way(out, &path, route->path_count > 1);
+	}
 	return fputc('\n', out) < 0;
 }
 
@@ -294,7 +299,7 @@ bool listings_agree(const char *mirrored, const char *expected, bool says_why)
 	if (mirrored[at] == expected[at])
 		return true;
 	if (says_why)
-		fprintf(stderr, "the mirror goes on:\n%.500s\n\nbut should go on:\n%.500s\n",
+		fprintf(stderr, "the mirror goes on:\n%.300s\n\nbut should go on:\n%.300s\n",
 			mirrored + line, expected + line);
 	return false;
 }

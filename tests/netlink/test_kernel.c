@@ -227,6 +227,18 @@ static void twins_survive_each_other(void **state)
 	assert_string_equal(decide(f, "11.0.0.1"), "EOPNOTSUPP");
 }
 
+static void an_ipv6_replacement_may_repeat_a_peer(void **state)
+{
+	struct fixture *f = open_mirror(*state);
+	follow(f, "route add 2001:db8:1::/64 dev v0\nroute append 2001:db8:1::/64 dev v1");
+	ip("route replace 2001:db8:1::/64 dev v1");
+	assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+	assert_string_equal(decide(f, "2001:db8:1::1"), "dev 11");
+	ip("route del 2001:db8:1::/64 dev v1");
+	assert_equals_kernel(f);
+	assert_string_equal(decide(f, "2001:db8:1::1"), "dev 11");
+}
+
 static void the_descriptor_is_readable_only_when_there_is_work(void **state)
 {
 	struct fixture *f = open_mirror(*state);
@@ -307,6 +319,7 @@ int main(void)
 		MIRROR_TEST(an_encapsulated_ipv6_path_fails_its_set_until_it_goes),
 		MIRROR_TEST(an_unknown_selector_fails_the_flows_that_it_may_match),
 		MIRROR_TEST(twins_survive_each_other),
+		MIRROR_TEST(an_ipv6_replacement_may_repeat_a_peer),
 		MIRROR_TEST(the_descriptor_is_readable_only_when_there_is_work),
 		MIRROR_TEST(it_starts_no_thread_and_leaks_no_descriptor),
 		MIRROR_TEST(bad_arguments_are_refused),

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The FPM listener against FRR's own zebra and staticd. They run in the test's network namespace,
+ * and in a mount namespace whose /run and /var/tmp are empty, so they leave nothing behind.
+ */
+#include <pwd.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+#define FRR    "/usr/lib/frr"
+#define FOLDER "/run/frr"
+
+static pid_t zebra, staticd;
+
+static void write_file(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "we");
+	assert_non_null(file);
+	fputs(text, file);
+	assert_int_equal(fclose(file), 0);
+}
+
+/* The daemon changes user, which would cancel a death signal, so timeout ends a stray one. */
+static pid_t start(const char *command)
+{
+	const pid_t child = fork();
+	assert_true(child >= 0);
+	if (child == 0) {
+		execlp("timeout", "timeout", "300", "sh", "-c", command, (char *)NULL);
+		_exit(EXIT_FAILURE);
+	}
+	return child;
+}
+
+static void stop(pid_t *daemon)
+{
+	if (*daemon && kill(*daemon, SIGTERM) == 0)
+		waitpid(*daemon, NULL, 0);
+	*daemon = 0;
+}
+
+static void start_frr(struct fixture *f, const char *zebra_config, const char *routes)
+{
+	write_file(FOLDER "/zebra.conf", zebra_config);
+	write_file(FOLDER "/staticd.conf", routes);
+	unlink(FOLDER "/zserv.api");
+	zebra = start("exec " FRR "/zebra -P 0 -M dplane_fpm_nl -f " FOLDER "/zebra.conf");
+	TURN_UNTIL(f, access(FOLDER "/zserv.api", F_OK) == 0);
+	staticd = start("exec " FRR "/staticd -P 0 -f " FOLDER "/staticd.conf");
+}
+
+static int stop_frr(void **state)
+{
+	stop(&staticd);
+	stop(&zebra);
+	return fixture_tear_down(state);
+}
+
+static void configure(const char *line)
+{
+	char command[256];
+	snprintf(command, sizeof(command), "vtysh -d staticd -c 'configure terminal' -c '%s'",
+		 line);
+	free(output_of(command));
+}
+
+static bool goes(const struct fixture *f, const char *address, const char *way)
+{
+	return strcmp(decide(f, address), way) == 0;
+}
+
+static bool shares(const struct fixture *f, const char *address, const char *one, const char *other)
+{
+	struct fib_flow flow = flow_to(prefix_of(address));
+	bool has_one = false, has_other = false;
+	for (flow.src.v6.s6_addr[3] = 1; flow.src.v6.s6_addr[3] < 64; flow.src.v6.s6_addr[3]++) {
+		flow.src.v6.s6_addr[0] = 32;
+		has_one |= strcmp(decide_flow(f, &flow), one) == 0;
+		has_other |= strcmp(decide_flow(f, &flow), other) == 0;
+	}
+	return has_one && has_other;
+}
+
+static void follow_zebra(struct fixture *f, const char *zebra_config)
+{
+	f->opts.flags = FIB_MIRROR_FPM;
+	f->opts.fpm_settle_ms = 200;
+	ip("route add 14.0.0.0/8 via 192.0.2.4");
+	start_frr(open_mirror(f), zebra_config,
+		  "ip route 10.0.0.0/8 192.0.2.1\nip route 10.0.0.0/8 192.0.3.1\n"
+		  "ip route 11.0.0.0/8 blackhole\nip route 12.0.0.0/8 v2\n"
+		  "ipv6 route 2001:db8:1::/48 2001:db8::1\nipv6 route 2001:db8:2::/48 reject\n");
+	ip("rule add to 13.0.0.0/8 lookup 1000");
+	TURN_UNTIL(f, shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
+	TURN_UNTIL(f, goes(f, "11.0.0.1", "EINVAL") && goes(f, "12.0.0.1", "dev 12"));
+	TURN_UNTIL(f, goes(f, "14.0.0.1", "via 192.0.2.4 dev 10"));
+	TURN_UNTIL(f, goes(f, "2001:db8:1::1", "via 2001:db8::1 dev 10"));
+	TURN_UNTIL(f, goes(f, "2001:db8:2::1", "EHOSTUNREACH"));
+
+	configure("ipv6 route 2001:db8:1::/48 2001:db8:0:2::1");
+	TURN_UNTIL(f, shares(f, "2001:db8:1::1", "via 2001:db8::1 dev 10",
+			     "via 2001:db8:0:2::1 dev 12"));
+	configure("ip route 13.0.0.0/8 192.0.2.1 table 1000");
+	TURN_UNTIL(f, goes(f, "13.0.0.1", "via 192.0.2.1 dev 10"));
+	configure("no ip route 12.0.0.0/8 v2");
+	TURN_UNTIL(f, goes(f, "12.0.0.1", "ENETUNREACH"));
+	ip("link set v1 down");
+	TURN_UNTIL(f, !shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
+	ip("link set v1 up");
+	TURN_UNTIL(f, shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
+	assert_int_equal(stats_of(f).malformed + stats_of(f).unsupported, 0);
+}
+
+static void zebra_is_followed_with_objects(void **state)
+{
+	follow_zebra(*state, "fpm address 127.0.0.1\n");
+}
+
+static void zebra_is_followed_with_plain_paths(void **state)
+{
+	follow_zebra(*state, "no fpm use-next-hop-groups\nfpm address 127.0.0.1\n");
+}
+
+static bool make_private_folders(void)
+{
+	const struct passwd *user = getpwnam("frr");
+	return user && access(FRR "/zebra", X_OK) == 0 && unshare(CLONE_NEWNS) == 0 &&
+	       mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) == 0 &&
+	       mount("none", "/var/tmp", "tmpfs", 0, NULL) == 0 &&
+	       mount("none", "/run", "tmpfs", 0, NULL) == 0 && mkdir(FOLDER, 0755) == 0 &&
+	       chown(FOLDER, user->pw_uid, user->pw_gid) == 0;
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(zebra_is_followed_with_objects, fixture_set_up,
+						stop_frr),
+		cmocka_unit_test_setup_teardown(zebra_is_followed_with_plain_paths, fixture_set_up,
+						stop_frr),
+	};
+	network_require();
+	if (!make_private_folders()) {
+		puts("skipped: it needs FRR in " FRR ", and root to run it as its own user");
+		return EXIT_SKIP;
+	}
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
