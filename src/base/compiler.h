@@ -4,6 +4,7 @@
 #define FIB_BASE_COMPILER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE      __attribute__((noinline))
@@ -33,6 +34,28 @@
 #define MAX(a, b)			((a) > (b) ? (a) : (b))
 #define ROUND_UP(n, unit)		(((n) + (unit)-1) / (unit) * (unit))
 #define CONTAINER_OF(ptr, type, member) ((type *)(void *)((char *)(ptr)-offsetof(type, member)))
+
+/* @object, of up to two cache lines, may be NULL. */
+ALWAYS_INLINE void prefetch_object(const void *object, size_t size)
+{
+	__builtin_prefetch(object);
+	__builtin_prefetch((const void *)((uintptr_t)object + size - 2));
+}
+
+/* A set of the numbers below @count, which is from 1 to 64. */
+ALWAYS_INLINE uint64_t first_bits(size_t count)
+{
+	return UINT64_MAX >> (64 - count);
+}
+
+/* Remove the lowest number from a set that is not empty. */
+ALWAYS_INLINE unsigned int take_bit(uint64_t *set)
+{
+	const unsigned int number = (unsigned int)__builtin_ctzll(*set);
+
+	*set &= *set - 1;
+	return number;
+}
 
 /*
  * A reader that follows a word which PUBLISH() stored sees all that was written before it. These

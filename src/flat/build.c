@@ -9,7 +9,11 @@ enum { ITEMS_ON_STACK = 128 };
 
 /* At this price hardly a prefix of a real table escapes. Shapes that are over budget pay less. */
 #define FULL_ESCAPE_PRICE 2048.0F
-#define PRICE_CUT	  8.0F
+#define MAX_ESCAPED_KEYS  0x1p57F
+#define PRICE_CUT	  4.0F
+
+/* At the first cut, the escapes of scattered prefixes take one address in 2^this. */
+enum { SPARSENESS_BITS = 7 };
 
 /* The bytes for each prefix that one level less is worth, and what a small table adds in all. */
 #define LEVEL_PRICE	32.0F
@@ -71,6 +75,7 @@ struct builder {
 	const struct view *view; /* NULL to measure only */
 	struct extent used;
 	size_t escapes;
+	float escaped_keys; /* how many of the 2^64 lead to an escape */
 };
 
 /* Readers cannot see the node yet, so these stores need not be atomic. */
@@ -139,6 +144,7 @@ static uint32_t build_subtree(struct builder *builder, struct node place, size_t
 		(uint8_t)fib__plan_bits(builder->plan, first, count, place.start, place.levels);
 	if (!place.bits) {
 		builder->escapes += count;
+		builder->escaped_keys += (float)host_bits(place.start);
 		return leaf_entry(CODE_ESCAPE);
 	}
 	node_place(&place, &builder->used);
@@ -225,15 +231,34 @@ static unsigned int best_levels(const struct plan *plan)
 	return best;
 }
 
+/*
+ * The prices after so many @cuts. Once scattered prefixes must escape, what is left to buy is that
+ * few other addresses escape with them: slots some bits finer than the prefixes are numerous.
+ */
+static struct prices prices_after(const struct flat *flat, size_t count, unsigned int cuts)
+{
+	const unsigned int common_len = flat->family == AF_INET ? 24 : 48;
+	const unsigned int unused_bits = flat->family == AF_INET ? 0 : 3; /* outside 2000::/3 */
+	const unsigned int count_bits = 64 - (unsigned int)__builtin_clzll(count | 1);
+	struct prices prices = {FULL_ESCAPE_PRICE, (uint8_t)common_len,
+				(uint8_t)fib__codes_width(&flat->codes)};
+
+	for (unsigned int cut = 0; cut < cuts; cut++) {
+		const unsigned int finer =
+			SPARSENESS_BITS - MIN(2 * cut, (unsigned int)SPARSENESS_BITS);
+
+		prices.escape /= PRICE_CUT;
+		prices.common_len = (uint8_t)MIN(unused_bits + count_bits + finer, common_len);
+	}
+	return prices;
+}
+
 /* Settle the prices and the @root: more levels, and then more escapes, until within budget. */
 static struct extent fit_budget(struct flat *next, struct plan *plan, struct node *root)
 {
-	next->prices = (struct prices){
-		.escape = FULL_ESCAPE_PRICE,
-		.common_len = next->family == AF_INET ? 24 : 48,
-		.width = (uint8_t)fib__codes_width(&next->codes),
-	};
-	for (;; next->prices.escape /= PRICE_CUT) {
+	/* A table's shape seldom changes much, so begin just above the last prices. */
+	for (next->price_cuts -= next->price_cuts > 0;; next->price_cuts++) {
+		next->prices = prices_after(next, plan->count, next->price_cuts);
 		fib__plan_solve(plan, next->prices);
 
 		const unsigned int best = best_levels(plan);
@@ -247,6 +272,10 @@ static struct extent fit_budget(struct flat *next, struct plan *plan, struct nod
 				.levels = (uint8_t)levels};
 			node_place(root, &builder.used);
 			fill_node(&builder, root, 0, plan->count, CODE_DEFAULT);
+			/* Nodes down to the common length may be too dear where shorter ones are
+			 * not. */
+			if (!next->price_cuts && builder.escaped_keys > MAX_ESCAPED_KEYS)
+				break;
 			if (fib__space_affords(builder.used, next->prices.width, plan->count, 1))
 				return builder.used;
 		}
@@ -264,7 +293,7 @@ static int build_view(struct flat *next, const struct gathering *list)
 	const struct extent nodes = fit_budget(next, &plan, &root);
 	err = fib__space_open(next, nodes, &root);
 	if (!err) {
-		struct builder builder = {next, &plan, next->view, next->used, 0};
+		struct builder builder = {next, &plan, next->view, next->used, 0, 0};
 
 		fill_node(&builder, &root, 0, plan.count, CODE_DEFAULT);
 		next->view->nexthops[CODE_DEFAULT] = next->feed->cover(next->store, 0, 0).value;
@@ -297,5 +326,6 @@ int fib__flat_recode(struct flat *flat, size_t expected, uint32_t min_codes)
 
 int fib__flat_rebuild(struct flat *flat, size_t expected)
 {
+	flat->price_cuts = 0;
 	return fib__flat_recode(flat, expected, 0);
 }

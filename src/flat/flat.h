@@ -20,6 +20,8 @@ struct feed {
 	/* Visit, in ascending order, the prefixes inside @key/@len and longer than it. */
 	void (*inside)(const struct finder *store, uint64_t key, unsigned int len, item_fn *visit,
 		       void *ctx);
+	/* Whether there is surely none. */
+	bool (*is_vacant)(const struct finder *store, uint64_t key, unsigned int len);
 	/* The longest prefix that covers @key/@len. Without one, FIB_MISS at length 0. */
 	struct item (*cover)(const struct finder *store, uint64_t key, unsigned int len);
 };
@@ -42,8 +44,10 @@ struct flat {
 	struct extent used, capacity;
 	struct codes codes;
 	struct prices prices;
+	unsigned int price_cuts;
 	size_t planned_escapes; /* prefixes that the last full plan left to the store */
 	ptrdiff_t new_escapes;	/* and how many more have been left to it since */
+	uint32_t credit;	/* prefixes that may be planned again before they are due */
 };
 
 /* Resolve FIB_SIMD_AUTO. Return: 0, or -ENOTSUP if this CPU lacks the path. */

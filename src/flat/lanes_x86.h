@@ -10,24 +10,24 @@ struct keys {
 	lanes high, low; /* IPv4 has only @low */
 };
 
-ALWAYS_INLINE struct keys keys_load4(const void *addresses)
+ALWAYS_INLINE void keys_load4(struct keys *keys, const void *addresses)
 {
 	lanes words;
 
 	memcpy(&words, addresses, sizeof(words));
-	return (struct keys){.low = lanes_swap_bytes(words)};
+	keys->low = lanes_swap_bytes(words);
 }
 
-ALWAYS_INLINE lanes keys_shift4(struct keys keys, lanes counts)
+ALWAYS_INLINE lanes keys_shift4(const struct keys *keys, lanes counts)
 {
-	return lanes_shift_right(keys.low, counts);
+	return lanes_shift_right(keys->low, counts);
 }
 
 /* A count past 31, as a negative one is, shifts everything out. */
-ALWAYS_INLINE lanes keys_shift6(struct keys keys, lanes counts)
+ALWAYS_INLINE lanes keys_shift6(const struct keys *keys, lanes counts)
 {
-	return lanes_shift_right(keys.low, counts) | lanes_shift_left(keys.high, 32 - counts) |
-	       lanes_shift_right(keys.high, counts - 32);
+	return lanes_shift_right(keys->low, counts) | lanes_shift_left(keys->high, 32 - counts) |
+	       lanes_shift_right(keys->high, counts - 32);
 }
 
 /*

@@ -165,7 +165,7 @@ void fib__flat_paint(const struct flat *flat, const struct node *node, const str
  */
 int fib__flat_replan(struct flat *flat, const struct node *parent, uint64_t key);
 
-/* Rebuild with at least so many codes. */
+/* Rebuild a table whose shape is much as it was, with at least so many codes. */
 int fib__flat_recode(struct flat *flat, size_t expected, uint32_t min_codes);
 
 #endif

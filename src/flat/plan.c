@@ -18,6 +18,9 @@ enum {
 	STRIDE_MASK = 31,
 };
 
+/* Every lookup reads the root, so a byte there takes more of the cache than one below. */
+#define ROOT_WEIGHT 2.0F
+
 struct choice {
 	uint8_t bits[MAX_LEVELS];
 };
@@ -302,7 +305,8 @@ unsigned int fib__plan_root_bits(const struct plan *plan, unsigned int levels, f
 
 	*cost = INFINITY;
 	for (unsigned int bits = 1; bits <= MAX_STRIDE; bits++) {
-		const float total = wide_cost(bits) + plan->sums[bits].with[levels - 1];
+		const float total =
+			ROOT_WEIGHT * wide_cost(bits) + plan->sums[bits].with[levels - 1];
 
 		if (total < *cost) {
 			*cost = total;

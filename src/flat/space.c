@@ -13,6 +13,7 @@ enum {
 	MAX_ALLOWANCE = 512 << 10,
 	MIN_BUDGET = 1024,
 	MIN_SPARE_SLOTS = 64,
+	SMALL_SPARE = 32 << 10, /* a small view has more in proportion, up to this */
 	/* The rest of an area is for cells, should every route have its own next hop. */
 	MAX_NODE_SLOTS = AREA_SLOTS - CELL_SLOTS * (FIB_MAX_ROUTES + CODE_FIRST),
 };
@@ -38,7 +39,8 @@ bool fib__space_affords(struct extent nodes, unsigned int width, size_t prefixes
 /* Spare room grows with the whole view, as that is what a full area makes us copy. */
 static size_t area_capacity(size_t cells, size_t nodes, size_t view_bytes, unsigned int width)
 {
-	const size_t spare = MAX(nodes / 4, view_bytes / 8 / width) + MIN_SPARE_SLOTS;
+	const size_t spare_bytes = MAX(view_bytes / 8, MIN(view_bytes / 2, (size_t)SMALL_SPARE));
+	const size_t spare = MAX(nodes / 4, spare_bytes / width) + MIN_SPARE_SLOTS;
 
 	return MIN(cells + nodes + spare, (size_t)AREA_SLOTS);
 }

@@ -15,6 +15,9 @@ enum {
 	CHEAP_CHAIN = 512,
 	/* unless that subtree holds more prefixes than this. */
 	SMALL_SUBTREE = 128,
+	/* Each new prefix earns the right to plan so many again, which bounds the average cost. */
+	CREDIT_PER_PREFIX = 2,
+	MAX_CREDIT = 64 * SMALL_SUBTREE,
 };
 
 /* Levels of a path count from 0, the root. This one stands for none. */
@@ -74,7 +77,7 @@ static int replan(struct flat *flat, struct path *path, unsigned int level, cons
 	const int err = level ? fib__flat_replan(flat, &path->nodes[level - 1], item->key) : -EFBIG;
 
 	if (err == -EFBIG)
-		return fib__flat_rebuild(flat, prefix_count(flat));
+		return fib__flat_recode(flat, prefix_count(flat), 0);
 	if (!err) {
 		find_path(flat, item->key, item->len, path);
 		count_change(flat, path, level, change);
@@ -83,7 +86,7 @@ static int replan(struct flat *flat, struct path *path, unsigned int level, cons
 }
 
 /* The subtree to plan again for a prefix that is longer than its slot, if any is worth it. */
-static unsigned int level_to_refine(const struct flat *flat, const struct path *path,
+static unsigned int level_to_refine(struct flat *flat, const struct path *path,
 				    const struct item *item)
 {
 	const struct node *last = &path->nodes[path->last];
@@ -98,12 +101,13 @@ static unsigned int level_to_refine(const struct flat *flat, const struct path *
 		const struct node *parent = &path->nodes[level - 1];
 		const float cost =
 			fib__plan_chain_cost(target - node_end(parent), parent->levels - 1U);
-		const bool may_climb = cost > CHEAP_CHAIN && target <= common_len &&
-				       flat->prices.escape > CHEAP_CHAIN &&
-				       node_census(flat->view, parent)->now < SMALL_SUBTREE;
+		const uint32_t around = node_census(flat->view, parent)->now;
 
-		if (!may_climb)
+		if (cost <= CHEAP_CHAIN || target > common_len ||
+		    flat->prices.escape <= CHEAP_CHAIN ||
+		    around > MIN(flat->credit, (uint32_t)SMALL_SUBTREE))
 			return cost <= 2 * flat->prices.escape ? level : NO_LEVEL;
+		flat->credit -= around;
 	}
 	return 0;
 }
@@ -122,6 +126,7 @@ static int add_prefix(struct flat *flat, struct path *path, const struct item *i
 	const bool fits = item->len <= node_end(last);
 	unsigned int level = outgrown_level(flat, path, FLAT_NEW);
 
+	flat->credit = MIN(flat->credit + CREDIT_PER_PREFIX, (uint32_t)MAX_CREDIT);
 	if (!fits && level == NO_LEVEL &&
 	    node_get(flat->view, last, index) != leaf_entry(CODE_ESCAPE))
 		level = level_to_refine(flat, path, item);
@@ -140,22 +145,12 @@ static int add_prefix(struct flat *flat, struct path *path, const struct item *i
 	return 0;
 }
 
-static bool note_any(void *ctx, const struct item *item)
-{
-	(void)item;
-	*(bool *)ctx = true;
-	return false;
-}
-
 /* Make a slot a plain leaf if the store has no prefix inside it. */
 static void prune_slot(const struct flat *flat, const struct node *node, uint64_t key)
 {
 	const uint32_t index = node_index(node, key);
-	bool is_in_use = false;
 
-	flat->feed->inside(flat->store, slot_key(node, index), node_end(node), note_any,
-			   &is_in_use);
-	if (!is_in_use)
+	if (flat->feed->is_vacant(flat->store, slot_key(node, index), node_end(node)))
 		node_put_code(flat->view, node, index,
 			      fib__flat_cover_code(flat, key, node_end(node)));
 }

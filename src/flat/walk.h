@@ -16,11 +16,14 @@
 
 #include <endian.h>
 #include <string.h>
+#define UNROLL _Pragma("GCC unroll 4")
 
 #include "flat/view.h"
 
 /* Enough lookups to fill the CPU's queue of cache misses at every level. */
 enum { GROUP = 64, VECTORS = GROUP / LANES };
+
+#define EACH_VECTOR(v, group) UNROLL for (size_t v = 0; v < (group)->vectors; v++)
 
 /* What a specialisation fixes. Zero @levels means any number. */
 struct form {
@@ -113,7 +116,7 @@ ALWAYS_INLINE void find_escaped(const struct view *view, const void *addresses, 
 		out[__builtin_ctzll(left)] = nexthops[count++];
 }
 
-ALWAYS_INLINE lanes keys_shift(struct keys keys, lanes counts, struct form form)
+ALWAYS_INLINE lanes keys_shift(const struct keys *keys, lanes counts, struct form form)
 {
 	return form.is_ipv6 ? keys_shift6(keys, counts) : keys_shift4(keys, counts);
 }
@@ -124,66 +127,82 @@ ALWAYS_INLINE size_t vector_start(size_t v, size_t n)
 	return MIN(v * LANES, n - LANES);
 }
 
-/*
- * Take @slots from those in the root to those in the narrow area, level by level over the group.
- * Return: false if every lane met a leaf before the last wide level, and so is at its cell.
- */
-ALWAYS_INLINE bool descend(const struct view *view, const struct keys *keys, lanes *slots,
-			   size_t vectors, struct form form)
+/* The lookups of a group that are under way. */
+struct group {
+	struct keys keys[VECTORS];
+	lanes slots[VECTORS];
+	size_t size, vectors;
+};
+
+/* One wide level for every lane. Return: a bit for each lookup that is not yet at a leaf. */
+ALWAYS_INLINE uint64_t descend(struct group *group, const uint32_t *area, struct form form)
 {
-	const uint32_t *area = view->root;
+	uint64_t unfinished = 0;
 
-	for (unsigned int level = form.levels ? form.levels : view->levels; level > 1; level--) {
-		lanes all_shifts = (lanes){0} + LEAF_SHIFT;
+	EACH_VECTOR(v, group)
+	{
+		const lanes entries = lanes_gather(area, &group->slots[v], 4);
+		const lanes shifts = entries & ENTRY_SHIFT_MASK;
 
-		for (size_t v = 0; v < vectors; v++) {
-			const lanes entries = lanes_gather(area, &slots[v], 4);
-
-			slots[v] = (keys_shift(keys[v], entries & ENTRY_SHIFT_MASK, form) +
-				    (entries >> ENTRY_SHIFT_BITS)) %
-				   AREA_SLOTS;
-			all_shifts &= entries;
-		}
-		if (!form.levels && lanes_equal(all_shifts, LEAF_SHIFT) == (1U << LANES) - 1)
-			return false;
-		area = view->wide;
+		group->slots[v] = (keys_shift(&group->keys[v], shifts, form) +
+				   (entries >> ENTRY_SHIFT_BITS)) %
+				  AREA_SLOTS;
+		unfinished |= (uint64_t)(lanes_equal(shifts, LEAF_SHIFT) ^ ((1U << LANES) - 1))
+			      << vector_start(v, group->size);
 	}
-	return true;
+	return unfinished;
 }
 
-/* From LANES to GROUP lookups. */
+/* From LANES to GROUP lookups, level by level. */
 ALWAYS_INLINE void find_group(const struct view *view, const void *addresses, uint32_t *out,
 			      size_t n, struct form form)
 {
 	const uint32_t epoch = FOLLOW(view->default_epoch);
 	const uint32_t fallback = FOLLOW(view->nexthops[CODE_DEFAULT]);
-	const size_t vectors = (n + LANES - 1) / LANES;
-	struct keys keys[VECTORS];
-	lanes slots[VECTORS];
+	const lanes root_shift = (lanes){0} + view->root_shift;
+	const void *narrow = view->narrow;
+	const bool is_direct = view->is_direct;
+	struct group group;
 	uint64_t escaped = 0;
 
-	for (size_t v = 0; v < vectors; v++) {
-		const void *first = address_at(addresses, vector_start(v, n), form);
-
-		keys[v] = form.is_ipv6 ? keys_load6(first) : keys_load4(first);
-		slots[v] = keys_shift(keys[v], (lanes){0} + view->root_shift, form);
+	group.size = n;
+	group.vectors = (n + LANES - 1) / LANES;
+	EACH_VECTOR(v, &group)
+	{
+		(form.is_ipv6 ? keys_load6 : keys_load4)(
+			&group.keys[v], address_at(addresses, vector_start(v, n), form));
+		group.slots[v] = keys_shift(&group.keys[v], root_shift, form);
 	}
 
-	const bool reads_narrow = descend(view, keys, slots, vectors, form);
-	for (size_t v = 0; v < vectors; v++) {
-		const lanes codes = reads_narrow ? lanes_gather(view->narrow, &slots[v], form.width)
-						 : slots[v] / CELL_SLOTS;
+	/* If the root answers all but a few, as it does for unrouted IPv6, those go on alone. */
+	uint64_t stragglers = descend(&group, view->root, form);
+	const bool is_shallow = !form.levels && __builtin_popcountll(stragglers) <= (int)n / 8;
+	if (!is_shallow)
+		stragglers = 0;
+	for (unsigned int level = view->levels; !form.levels && !is_shallow && level > 2; level--)
+		descend(&group, view->wide, form);
+
+	EACH_VECTOR(v, &group)
+	{
+		const lanes codes = is_shallow ? group.slots[v] / CELL_SLOTS
+					       : lanes_gather(narrow, &group.slots[v], form.width);
 		lanes nexthops;
 
-		if (likely(view->is_direct)) {
+		if (likely(is_direct)) {
 			/* CODE_DEFAULT comes out as FIB_MISS, which is no route's next hop. */
 			nexthops = lanes_substitute(codes - CODE_FIRST, FIB_MISS, fallback);
 		} else {
-			slots[v] = codes;
-			nexthops = lanes_gather(view->nexthops, &slots[v], 4);
+			group.slots[v] = codes;
+			nexthops = lanes_gather(view->nexthops, &group.slots[v], 4);
 		}
 		memcpy(out + vector_start(v, n), &nexthops, sizeof(nexthops));
 		escaped |= (uint64_t)lanes_equal(codes, CODE_ESCAPE) << vector_start(v, n);
+	}
+	escaped &= ~stragglers;
+	for (; stragglers; stragglers &= stragglers - 1) {
+		const size_t i = (size_t)__builtin_ctzll(stragglers);
+
+		out[i] = find_one(view, address_at(addresses, i, form), form);
 	}
 	/* The gathers are plain loads, which must not sink below the check. */
 	__atomic_signal_fence(__ATOMIC_ACQUIRE);

@@ -24,19 +24,22 @@ ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
 }
 
 /* Two slots, in turn in all lanes. */
-ALWAYS_INLINE __m256i load_pair(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE __m256i load_pair(const void *area, const volatile any_word *slots,
+				unsigned int width)
 {
 	return _mm256_blend_epi32(_mm256_set1_epi32(word_at(area, slots[0], width)),
 				  _mm256_set1_epi32(word_at(area, slots[1], width)), 0xaa);
 }
 
-ALWAYS_INLINE __m256i load_four(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE __m256i load_four(const void *area, const volatile any_word *slots,
+				unsigned int width)
 {
 	return _mm256_blend_epi32(load_pair(area, slots, width), load_pair(area, slots + 2, width),
 				  0xcc);
 }
 
-ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *slots,
+				     unsigned int width)
 {
 	return (lanes)_mm256_blend_epi32(load_four(area, slots, width),
 					 load_four(area, slots + 4, width), 0xf0);
@@ -44,7 +47,7 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, un
 
 #include "flat/lanes_x86.h"
 
-ALWAYS_INLINE struct keys keys_load6(const void *addresses)
+ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 {
 	const __m256i_u *pairs = addresses;
 	const __m256i a = _mm256_unpacklo_epi32(pairs[0], pairs[1]);
@@ -52,12 +55,10 @@ ALWAYS_INLINE struct keys keys_load6(const void *addresses)
 	/* Unpacking works within halves, which leaves the even addresses in the lower one. */
 	const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
 
-	return (struct keys){
-		lanes_swap_bytes(
-			(lanes)_mm256_permutevar8x32_epi32(_mm256_unpacklo_epi64(a, b), order)),
-		lanes_swap_bytes(
-			(lanes)_mm256_permutevar8x32_epi32(_mm256_unpackhi_epi64(a, b), order)),
-	};
+	keys->high = lanes_swap_bytes(
+		(lanes)_mm256_permutevar8x32_epi32(_mm256_unpacklo_epi64(a, b), order));
+	keys->low = lanes_swap_bytes(
+		(lanes)_mm256_permutevar8x32_epi32(_mm256_unpackhi_epi64(a, b), order));
 }
 
 ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)

@@ -24,7 +24,8 @@ ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
 }
 
 /* Four slots, in turn in all lanes. */
-ALWAYS_INLINE __m512i load_four(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE __m512i load_four(const void *area, const volatile any_word *slots,
+				unsigned int width)
 {
 	__m512i words = _mm512_set1_epi32(word_at(area, slots[0], width));
 
@@ -33,13 +34,15 @@ ALWAYS_INLINE __m512i load_four(const void *area, const any_word *slots, unsigne
 	return _mm512_mask_set1_epi32(words, 0x8888, word_at(area, slots[3], width));
 }
 
-ALWAYS_INLINE __m512i load_eight(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE __m512i load_eight(const void *area, const volatile any_word *slots,
+				 unsigned int width)
 {
 	return _mm512_mask_mov_epi32(load_four(area, slots, width), 0xf0f0,
 				     load_four(area, slots + 4, width));
 }
 
-ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, unsigned int width)
+ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *slots,
+				     unsigned int width)
 {
 	return (lanes)_mm512_mask_mov_epi32(load_eight(area, slots, width), 0xff00,
 					    load_eight(area, slots + 8, width));
@@ -47,7 +50,7 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const any_word *slots, un
 
 #include "flat/lanes_x86.h"
 
-ALWAYS_INLINE struct keys keys_load6(const void *addresses)
+ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 {
 	const __m512i_u *fours = addresses;
 	/* Of eight addresses, the first words and then the second words. */
@@ -56,10 +59,8 @@ ALWAYS_INLINE struct keys keys_load6(const void *addresses)
 	const __m512i a = _mm512_permutex2var_epi32(fours[0], order, fours[1]);
 	const __m512i b = _mm512_permutex2var_epi32(fours[2], order, fours[3]);
 
-	return (struct keys){
-		lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0x44)),
-		lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0xee)),
-	};
+	keys->high = lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0x44));
+	keys->low = lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0xee));
 }
 
 ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)

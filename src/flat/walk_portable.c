@@ -14,25 +14,25 @@ struct keys {
 	uint64_t key;
 };
 
-ALWAYS_INLINE struct keys keys_load4(const void *address)
+ALWAYS_INLINE void keys_load4(struct keys *keys, const void *address)
 {
 	uint32_t word;
 
 	memcpy(&word, address, sizeof(word));
-	return (struct keys){be32toh(word)};
+	keys->key = be32toh(word);
 }
 
-ALWAYS_INLINE struct keys keys_load6(const void *address)
+ALWAYS_INLINE void keys_load6(struct keys *keys, const void *address)
 {
 	uint64_t word;
 
 	memcpy(&word, address, sizeof(word));
-	return (struct keys){be64toh(word)};
+	keys->key = be64toh(word);
 }
 
-ALWAYS_INLINE lanes keys_shift6(struct keys keys, lanes counts)
+ALWAYS_INLINE lanes keys_shift6(const struct keys *keys, lanes counts)
 {
-	return (uint32_t)(keys.key >> counts);
+	return (uint32_t)(keys->key >> counts);
 }
 
 #define keys_shift4 keys_shift6

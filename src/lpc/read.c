@@ -16,57 +16,79 @@ struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int
 	return run;
 }
 
-/* Searches, by number, that wait at a node or at a leaf. */
-struct queues {
-	uint8_t at_node[TREE_BATCH], at_leaf[TREE_BATCH];
-	size_t nodes, leaves;
-};
-
-/* Without a branch, because which queue it is cannot be predicted. */
-ALWAYS_INLINE void enqueue(struct queues *queues, const struct search *search, uint8_t number)
+/* Ask for what the search reads next. Return: its bit if that is a node. */
+ALWAYS_INLINE uint64_t await(const struct search *search, unsigned int number)
 {
-	const bool is_node = holds_node(search->slot);
-
-	__builtin_prefetch(search->slot);
-	queues->at_node[queues->nodes] = number;
-	queues->at_leaf[queues->leaves] = number;
-	queues->nodes += is_node;
-	queues->leaves += !is_node;
+	/* Enough for a leaf, or for a small node with its slots. */
+	prefetch_object(search->slot, node_size(2));
+	return (uint64_t)holds_node(search->slot) << number;
 }
 
+/* Searches go down level by level together, and then all try their leaves. Bits tell who is where.
+ */
 void lpc_longest_batch(const struct tree *tree, const void *addresses, struct record **runs,
 		       size_t n)
 {
 	struct search searches[TREE_BATCH];
-	struct queues queues;
+	uint64_t unfinished = first_bits(n);
+	uint64_t at_node = 0;
+	unsigned int i;
 
-	queues.nodes = queues.leaves = 0;
-	for (size_t i = 0; i < n; i++) {
-		const struct key key = key_load((const char *)addresses + i * (KEY_BITS / 8));
-
-		searches[i] = search_start(tree, key, KEY_BITS);
-		enqueue(&queues, &searches[i], (uint8_t)i);
+	for (i = 0; i < n; i++) {
+		searches[i] = search_start(
+			tree, key_load((const char *)addresses + i * (KEY_BITS / 8)), KEY_BITS);
+		at_node |= await(&searches[i], i);
 	}
-	/* Each pass refills the queue that it reads, never ahead of its own position. */
-	while (queues.nodes || queues.leaves) {
-		const bool descends = queues.nodes != 0;
-		const size_t count = descends ? queues.nodes : queues.leaves;
+	while (unfinished) {
+		for (uint64_t left; (left = at_node);)
+			for (at_node = 0; left;) {
+				i = take_bit(&left);
+				search_descend(&searches[i]);
+				at_node |= await(&searches[i], i);
+			}
 
-		*(descends ? &queues.nodes : &queues.leaves) = 0;
-		for (size_t i = 0; descends && i < count; i++) {
-			const uint8_t number = queues.at_node[i];
-
-			search_descend(&searches[number]);
-			enqueue(&queues, &searches[number], number);
+		uint64_t failed = 0;
+		while (unfinished) {
+			i = take_bit(&unfinished);
+			runs[i] = search_match(&searches[i]);
+			failed |= (uint64_t)!runs[i] << i;
 		}
-		for (size_t i = 0; !descends && i < count; i++) {
-			const uint8_t number = queues.at_leaf[i];
-
-			runs[number] = search_match(&searches[number]);
-			if (!runs[number] && search_back_up(&searches[number], tree))
-				enqueue(&queues, &searches[number], number);
+		while (failed) {
+			i = take_bit(&failed);
+			if (!search_back_up(&searches[i], tree))
+				continue;
+			unfinished |= UINT64_C(1) << i;
+			at_node |= await(&searches[i], i);
 		}
 	}
+}
+
+/* The most slots that lpc_is_vacant() reads. */
+enum { VACANCY_SCAN = 256 };
+
+static bool is_slot_vacant(void *slot, struct key key, unsigned int len)
+{
+	if (!slot || key_shared(slot_key(slot), key) < len)
+		return true;
+	return !holds_node(slot) && ((const struct record *)slot)->len <= len;
+}
+
+bool lpc_is_vacant(const struct tree *tree, struct key key, unsigned int len)
+{
+	void *slot = tree->root;
+
+	while (holds_node(slot) && node_end(slot_node(slot)) <= len)
+		slot = slot_node(slot)->slots[node_index(slot_node(slot), key)];
+	if (!holds_node(slot) || slot_node(slot)->start >= len)
+		return is_slot_vacant(slot, key, len);
+
+	const struct lpc_node *node = slot_node(slot);
+	const uint32_t count = UINT32_C(1) << (node_end(node) - len);
+	for (uint32_t i = 0; i < count; i++)
+		if (i == VACANCY_SCAN ||
+		    !is_slot_vacant(node->slots[node_index(node, key) + i], key, len))
+			return false;
+	return true;
 }
 
 struct walk {

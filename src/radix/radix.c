@@ -30,31 +30,24 @@ static struct record *radix_longest(const struct tree *tree, struct key key, uns
 static void radix_longest_batch(const struct tree *tree, const void *addresses,
 				struct record **runs, size_t n)
 {
-	struct search {
-		const struct radix_node *node;
-		struct record **best;
-		struct key key;
-	} searches[TREE_BATCH];
+	const struct radix_node *nodes[TREE_BATCH];
+	struct key keys[TREE_BATCH];
 	const struct radix_node *root = FOLLOW(tree->root);
 
 	for (size_t i = 0; i < n; i++) {
 		runs[i] = NULL;
-		searches[i] = (struct search){
-			root, &runs[i], key_load((const char *)addresses + i * (KEY_BITS / 8))};
+		nodes[i] = root;
+		keys[i] = key_load((const char *)addresses + i * (KEY_BITS / 8));
 	}
-	for (size_t count = root ? n : 0; count;) {
-		size_t unfinished = 0;
+	/* Level by level, with a bit for each search that goes on. */
+	for (uint64_t left, unfinished = root ? first_bits(n) : 0; (left = unfinished);)
+		for (unfinished = 0; left;) {
+			const unsigned int i = take_bit(&left);
 
-		for (size_t i = 0; i < count; i++) {
-			struct search search = searches[i];
-
-			search.node = step(search.node, search.key, KEY_BITS, search.best);
-			__builtin_prefetch(search.node);
-			searches[unfinished] = search;
-			unfinished += search.node != NULL;
+			nodes[i] = step(nodes[i], keys[i], KEY_BITS, &runs[i]);
+			prefetch_object(nodes[i], sizeof(*root));
+			unfinished |= (uint64_t)(nodes[i] != NULL) << i;
 		}
-		count = unfinished;
-	}
 }
 
 static bool walk_node(const struct radix_node *node, const struct key_range *range, run_fn *visit,

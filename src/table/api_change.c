@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* The public calls that change a table: checks, the writer lock, and reclamation. */
 #include <errno.h>
+#include <string.h>
 
 #include "table/table.h"
 
-/* How many changes fib_apply() makes between looks at what can be freed. */
-enum { CHANGES_PER_POLL = 64 };
+/* fib_apply() fetches the paths of so many changes together, then looks at what can be freed. */
+enum { CHANGE_GROUP = 32 };
+
+/* A table with fewer routes is in the cache anyway. */
+enum { MIN_ROUTES_TO_WARM = 16384 };
 
 static void end_change(struct fib_table *t)
 {
@@ -31,11 +35,45 @@ static int change_locked(struct fib_table *t, enum fib_op op, const struct fib_r
 	return -EINVAL;
 }
 
+/*
+ * A change mostly waits for memory, first in the store and then in the index. A lookup in the index
+ * has no branch to stall on, so its misses overlap with those of the store.
+ */
+static void warm_index(const struct fib_table *t, const struct fib_prefix *dst)
+{
+	if (!t->flat.view || t->count < MIN_ROUTES_TO_WARM || t->flat.price_cuts)
+		return;
+	if (t->family == AF_INET)
+		(void)t->finder->lookup4(t->finder, dst->addr.v4);
+	else
+		(void)t->finder->lookup6(t->finder, &dst->addr.v6);
+}
+
+/* The same for a group of changes, whose misses overlap in the store too. */
+static void warm_group(const struct fib_table *t, const struct fib_change *changes, size_t n)
+{
+	const size_t size = t->family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+	char addresses[CHANGE_GROUP * sizeof(struct in6_addr)];
+	uint32_t unused[CHANGE_GROUP];
+
+	if (t->count < MIN_ROUTES_TO_WARM)
+		return;
+	for (size_t i = 0; i < n; i++)
+		memcpy(addresses + i * size, &changes[i].route.dst.addr, size);
+	for (const struct finder *finder = t->finder;; finder = &t->store_finder) {
+		(t->family == AF_INET ? finder->batch4 : finder->batch6)(finder, addresses, unused,
+									 n);
+		if (finder == &t->store_finder)
+			return;
+	}
+}
+
 static int change(struct fib_table *t, enum fib_op op, const struct fib_route *route)
 {
-	if (!t)
+	if (!t || !route)
 		return -EINVAL;
 	table_lock(t);
+	warm_index(t, &route->dst);
 
 	const int err = change_locked(t, op, route);
 	end_change(t);
@@ -65,10 +103,12 @@ ssize_t fib_apply(struct fib_table *t, struct fib_change *changes, size_t n)
 		return -EINVAL;
 	table_lock(t);
 	for (size_t i = 0; i < n; i++) {
+		if (i % CHANGE_GROUP == 0) {
+			fib__heap_poll(&t->heap);
+			warm_group(t, changes + i, MIN(n - i, (size_t)CHANGE_GROUP));
+		}
 		changes[i].result = change_locked(t, changes[i].op, &changes[i].route);
 		failures += changes[i].result != 0;
-		if ((i + 1) % CHANGES_PER_POLL == 0)
-			fib__heap_poll(&t->heap);
 	}
 	end_change(t);
 	return failures;

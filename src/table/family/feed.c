@@ -2,6 +2,7 @@
 /* The flat index's view of the store; feed.h says what it holds. */
 #include "table/family/feed.h"
 
+#include "lpc/lpc.h"
 #include "table/family/search.h"
 
 ALWAYS_INLINE uint32_t answer(const struct fib_table *t, struct record *run)
@@ -67,7 +68,12 @@ static struct item find_cover(const struct finder *store, uint64_t key, unsigned
 	return (struct item){.value = FIB_MISS};
 }
 
-const struct feed store_feed = {.inside = list_inside, .cover = find_cover};
+static bool is_vacant(const struct finder *store, uint64_t key, unsigned int len)
+{
+	return lpc_is_vacant(&table_of(store)->tree, key_from_top(key), len);
+}
+
+const struct feed store_feed = {.inside = list_inside, .is_vacant = is_vacant, .cover = find_cover};
 
 int feed_change(struct fib_table *t, const struct fib_prefix *dst, uint32_t before, uint32_t after)
 {
