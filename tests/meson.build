@@ -9,6 +9,9 @@ subdir('memory')
 subdir('kernel')
 subdir('soak')
 subdir('text')
+if get_option('bench')
+  subdir('bench')
+endif
 if get_option('tools') or get_option('bench')
   subdir('routefile')
 endif

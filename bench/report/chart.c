@@ -30,42 +30,62 @@ static void write_string(FILE *out, const char *before, const char *text, const 
 }
 
 /* A contender looks the same in every chart. The colours suit colour-blind readers (Okabe-Ito). */
-static void write_style(FILE *out, const char *series, size_t column)
-{
-	static const char *const regulars[] = {"flat", "lpc", "radix", "dpdk", "linux"};
-	static const char *const colours[] = {"#0072b2", "#009e73", "#e69f00", "#d55e00",
-					      "#000000", "#cc79a7", "#56b4e9", "#999999"};
-	static const int points[] = {7, 9, 11, 5, 13, 6, 4, 8};
-	size_t style = (column + 5) % 8;
+static const struct style {
+	const char *series, *colour;
+	int point;
+} styles[] = {
+	{"", "#cc79a7", 7},	{"", "#56b4e9", 5},	  {"", "#777777", 9},
+	{"flat", "#0072b2", 7}, {"lpc", "#009e73", 9},	  {"radix", "#e69f00", 11},
+	{"dpdk", "#d55e00", 5}, {"linux", "#000000", 13},
+};
 
-	for (size_t i = 0; i < sizeof(regulars) / sizeof(*regulars); i++)
-		if (!strcmp(series, regulars[i]))
-			style = i;
-	fprintf(out, " linecolor rgb '%s' pointtype %d pointsize 0.6 linewidth 1.5", colours[style],
-		points[style]);
+#define STYLES (sizeof(styles) / sizeof(*styles))
+
+/* @strangers counts the series so far that have no style of their own. */
+static void write_style(FILE *out, const char *series, size_t *strangers)
+{
+	const struct style *style = styles;
+
+	while (style < styles + STYLES && strcmp(series, style->series) != 0)
+		style++;
+	if (style == styles + STYLES)
+		style = &styles[(*strangers)++ % STYLES];
+	fprintf(out, " linecolor rgb '%s' pointtype %d pointsize 0.6 linewidth 1.5", style->colour,
+		style->point);
 }
 
+/* The next round number above @tic on an axis that spans @factor: about eight fit on it. */
+static double next_tic(double tic, double factor, enum unit unit)
+{
+	if (unit == UNIT_BYTES)
+		return tic * (factor > 1 << 14 ? 32 : factor > 1 << 7 ? 4 : 2);
+
+	double decade = pow(10, floor(log10(tic) + 1e-9));
+	long digit = lround(tic / decade);
+
+	if (factor > 500 || digit >= (factor > 20 ? 5 : 7))
+		return 10 * decade;
+	if (factor > 20)
+		return (digit < 2 ? 2 : 5) * decade;
+	return (double)(digit + (digit < 3 ? 1 : 2)) * decade;
+}
+
+/* The numbers on it read as those in the tables do. */
 static void write_value_axis(FILE *out, const struct chart *chart, char axis)
 {
-	static const char *const labels[UNITS] = {"time", "bytes", "", "per second", "ratio"};
-	static const char *const formats[UNITS] = {"%.3s %cs", "%.3s %cB", "%.3s%c", "%.3s %c",
-						   "%h"};
-	bool narrow = chart->highest < 8 * chart->lowest;
+	double low = chart->lowest / 1.5, high = 1.5 * chart->highest;
+	double tic = chart->unit == UNIT_BYTES ? 1 : 1e-3;
+	char text[CELL_SIZE];
 
-	fprintf(out, "set %clabel '%s'\n", axis, labels[chart->unit]);
-	/* Within less than a decade a log axis would have one number on it, or none. */
-	if (narrow)
-		fprintf(out, "set %crange [0:%g]\n", axis, 1.15 * chart->highest);
-	else
-		fprintf(out, "set logscale %c\nset %crange [%g:%g]\n", axis, axis,
-			chart->lowest / 1.5, 1.5 * chart->highest);
-	fprintf(out, "set format %c '%s'\n", axis, formats[chart->unit]);
-}
-
-/* In seconds, so that gnuplot's own prefixes apply. */
-static double plotted(const struct chart *chart, double value)
-{
-	return chart->unit == UNIT_NS ? value / 1e9 : value;
+	fprintf(out, "set logscale %c\nset %crange [%g:%g]\nset %ctics ('' 1e-9", axis, axis, low,
+		high, axis);
+	while (tic < fmin(high, 1e18)) {
+		format_round(text, tic, chart->unit);
+		if (tic >= low)
+			fprintf(out, ", '%s' %g", text, tic);
+		tic = next_tic(tic, high / low, chart->unit);
+	}
+	fputs(")\n", out);
 }
 
 /* Each point is: place, value, and the two ends of its bar. */
@@ -82,8 +102,7 @@ static void write_data(FILE *out, const struct chart *chart, size_t column)
 		if (!row)
 			continue;
 
-		double value = plotted(chart, row->figure.value);
-		double mad = plotted(chart, row->figure.mad);
+		double value = row->figure.value, mad = row->figure.mad;
 
 		fprintf(out, "%g %g %g %g\n", *chart->sheet.axis ? row->x : (double)i + nudge,
 			value, fmax(value - mad, chart->lowest / 1.5), value + mad);
@@ -99,7 +118,6 @@ static void write_curve_frame(FILE *out, const struct chart *chart)
 		least = fmin(least, chart->grid.lines[i]->x);
 		most = fmax(most, chart->grid.lines[i]->x);
 	}
-	write_string(out, "set title ", chart->sheet.rows->label, "\n");
 	write_string(out, "set xlabel ", chart->sheet.axis, "\n");
 	if (least > 0 && most > 16 * least)
 		fprintf(out, "set logscale x\nset xrange [%g:%g]\n", least / 1.3, most * 1.3);
@@ -133,13 +151,16 @@ static void write_chart(FILE *out, const struct chart *chart)
 {
 	const struct grid *grid = &chart->grid;
 	bool curves = *chart->sheet.axis;
+	size_t strangers = 0;
 
 	fprintf(out,
 		"set encoding utf8\n"
 		"set terminal svg size %d,%zu noenhanced font 'sans-serif,12' background 'white'\n"
-		"set key below center horizontal samplen 1\nset tics nomirror\n"
+		"set key outside right top Left reverse samplen 1\nset tics nomirror\n"
 		"set errorbars 0.5\n",
-		curves ? 520 : 780, curves ? 380 : 130 + 24 * grid->line_count);
+		curves ? 640 : 860, curves ? 380 : 130 + 24 * grid->line_count);
+	write_string(out, "set title ", curves ? chart->sheet.rows->label : chart->sheet.title, "");
+	write_string(out, " . \"\\n\" . ", chart->sheet.input, "\n");
 	if (curves)
 		write_curve_frame(out, chart);
 	else
@@ -149,7 +170,7 @@ static void write_chart(FILE *out, const struct chart *chart)
 	for (size_t c = 0; c < grid->column_count; c++) {
 		fprintf(out, "%s $series%zu using %s", c ? "," : "plot", c,
 			curves ? "1:2:3:4 with yerrorlines" : "2:1:3:4 with xerrorbars");
-		write_style(out, grid->columns[c]->series, c);
+		write_style(out, grid->columns[c]->series, &strangers);
 		write_string(out, " title ", grid->columns[c]->series, "");
 	}
 	fputc('\n', out);
@@ -171,9 +192,8 @@ bool chart_write_script(FILE *out, const struct sheet *sheet, const struct row *
 		if (!chart_shares(sheet, first, row) || row->figure.value <= 0)
 			continue;
 		chart.sheet.rows[chart.sheet.row_count++] = *row;
-		chart.lowest = fmin(chart.lowest, plotted(&chart, row->figure.value));
-		chart.highest =
-			fmax(chart.highest, plotted(&chart, row->figure.value + row->figure.mad));
+		chart.lowest = fmin(chart.lowest, row->figure.value);
+		chart.highest = fmax(chart.highest, row->figure.value + row->figure.mad);
 	}
 	chart.grid = grid_of(&chart.sheet);
 

@@ -55,7 +55,7 @@ void grid_free(struct grid *grid)
 }
 
 /* Three significant digits, in the largest multiple of @unit that fits. */
-static int format_value(char text[CELL_SIZE], double value, enum unit unit, bool terse)
+static void format_value(char text[CELL_SIZE], double value, enum unit unit, bool terse)
 {
 	static const struct {
 		double step;
@@ -72,9 +72,15 @@ static int format_value(char text[CELL_SIZE], double value, enum unit unit, bool
 	for (; fabs(value) >= scales[unit].step && suffix[1]; suffix++)
 		value /= scales[unit].step;
 	if (terse || (unit == UNIT_COUNT && value == floor(value)))
-		return snprintf(text, CELL_SIZE, "%.*g%s", terse ? 3 : 15, value, *suffix);
-	return snprintf(text, CELL_SIZE, "%.*f%s", (fabs(value) < 100) + (fabs(value) < 10), value,
-			*suffix);
+		snprintf(text, CELL_SIZE, "%.10g%s", value, *suffix);
+	else
+		snprintf(text, CELL_SIZE, "%.*f%s", (fabs(value) < 100) + (fabs(value) < 10), value,
+			 *suffix);
+}
+
+void format_round(char text[CELL_SIZE], double value, enum unit unit)
+{
+	format_value(text, value, unit, true);
 }
 
 struct cell cell_of(const struct row *row)
@@ -90,7 +96,7 @@ struct cell cell_of(const struct row *row)
 			 fmin(999, 100 * row->figure.mad / fabs(row->figure.value)));
 	if (row->target.bound == BOUND_NONE)
 		return cell;
-	format_value(limit, row->target.limit, row->unit, true);
+	format_round(limit, row->target.limit, row->unit);
 	snprintf(cell.target, CELL_SIZE, "%s%.24s %s",
 		 row->target.bound == BOUND_AT_LEAST ? "≥" : "≤", limit,
 		 row_meets_target(row) ? "ok" : "MISSED");

@@ -24,6 +24,9 @@ struct cell {
 struct grid grid_of(const struct sheet *sheet);
 void grid_free(struct grid *grid);
 
+/* A round number, such as a target, without trailing zeros: "1.5 µs". */
+void format_round(char text[CELL_SIZE], double value, enum unit unit);
+
 /* A NULL @row gives an empty cell. */
 struct cell cell_of(const struct row *row);
 

@@ -14,6 +14,7 @@ struct view_model {
 	uint32_t routes[LENGTHS]; /* by length */
 	uint32_t copied[LENGTHS]; /* how often a route copies so many bits; 0 is a fresh start */
 	unsigned int loners;	  /* routes no longer than this always start afresh */
+	unsigned int tries;	  /* to find an earlier route that is longer than what is copied */
 };
 
 static const struct view_model ipv4_model = {
@@ -36,13 +37,14 @@ static const struct view_model ipv4_model = {
 		   657365},
 	.copied = {[0] = 1,
 		   [8] = 2,
-		   [12] = 7,
-		   [16] = 60,
-		   [18] = 130,
-		   [20] = 230,
-		   [22] = 330,
-		   [23] = 600},
+		   [12] = 4,
+		   [16] = 50,
+		   [18] = 125,
+		   [20] = 190,
+		   [22] = 320,
+		   [23] = 500},
 	.loners = 16,
+	.tries = 1,
 };
 
 static const struct view_model ipv6_model = {
@@ -50,16 +52,16 @@ static const struct view_model ipv6_model = {
 		   5435,     827,      341,  26740, 5407,  5197, 1837, 9424, 1208,  2677, 1829,
 		   23096,    1697,     2924, 1453,  24860, 4511, 5640, 8925, 111866},
 	.copied = {[0] = 1,
-		   [16] = 10,
-		   [20] = 450,
-		   [24] = 300,
-		   [28] = 200,
-		   [32] = 7000,
-		   [36] = 25000,
-		   [40] = 100000,
-		   [44] = 300000,
-		   [46] = 600000},
-	.loners = 0,
+		   [16] = 240,
+		   [20] = 560,
+		   [24] = 46,
+		   [28] = 135,
+		   [32] = 6200,
+		   [36] = 14800,
+		   [40] = 33000,
+		   [44] = 112000,
+		   [46] = 281000},
+	.tries = 3,
 };
 
 static const struct view_model *model_of(int family)
@@ -96,11 +98,11 @@ static struct fib_prefix draw_registry_block(int family, struct random *random)
 	return prefix_from_top(family, registries[random_below(random, 6)] << 52, 12);
 }
 
-/* The first @len bits of an earlier route, which is longer than that if one turns up soon. */
+/* The first @len bits of an earlier route, or all that it has. */
 static struct fib_prefix draw_earlier(struct workload *view, unsigned int len)
 {
+	unsigned int tries = model_of(view->family)->tries;
 	const struct fib_route *route;
-	int tries = 4;
 
 	do
 		route = &view->routes[random_below(&view->random, view->count)];

@@ -1,0 +1,50 @@
+foreach name : ['harness', 'workload']
+  test(
+    'bench_' + name,
+    executable(
+      'test_bench_' + name,
+      'test_' + name + '.c',
+      dependencies: [bench_harness_dep, test_support_dep],
+    ),
+    suite: 'bench',
+    timeout: 300,
+  )
+endforeach
+
+bench_scripts = {
+  'experiments.sh': [
+    'addresses',
+    'aged',
+    'calls',
+    'churn',
+    'linux',
+    'load',
+    'lookups',
+    'memory',
+    'router',
+    'rules',
+    'scaling',
+    'shapes',
+    'size',
+    'sweep',
+    'threads',
+    'updates',
+  ],
+  'output.sh': ['formats', 'manual', 'plots', 'refusals'],
+}
+foreach script, parts : bench_scripts
+  foreach part : parts
+    test(
+      'fibbench_' + part,
+      find_program(script),
+      args: [fibbench, part],
+      env: {
+        'HAVE_DPDK': bench_dpdk.found() ? '1' : '0',
+        'INCLUDE': meson.project_source_root() / 'include',
+        'MANUAL': meson.project_source_root() / 'docs' / 'benchmarks.md',
+      },
+      suite: 'bench',
+      timeout: 300,
+    )
+  endforeach
+endforeach
