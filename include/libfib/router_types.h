@@ -63,7 +63,7 @@ struct fib_link {
 
 enum fib_ifaddr_flags {
 	FIB_IFADDR_NO_PREFIX_ROUTE = 1,
-	FIB_IFADDR_SECONDARY = 2, /* out: an older IPv4 address of the link has the same subnet */
+	FIB_IFADDR_SECONDARY = 2, /* out, but given to a mirror: an older one has the IPv4 subnet */
 };
 
 /** An address of an interface. Its identity is @ifindex, @local with its length, and @peer. */

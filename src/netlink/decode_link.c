@@ -96,6 +96,8 @@ enum item_kind fib__decode_address(struct item *item, const struct nlmsghdr *mes
 	fib__attribute_copy(&attrs, IFA_BROADCAST, &address->broadcast, sizeof(address->broadcast));
 	if (attribute_u32(&attrs, IFA_FLAGS, 0) & IFA_F_NOPREFIXROUTE)
 		address->flags |= FIB_IFADDR_NO_PREFIX_ROUTE;
+	if (family == AF_INET && (header->ifa_flags & IFA_F_SECONDARY))
+		address->flags |= FIB_IFADDR_SECONDARY;
 	return attrs.malformed || !prefix_fits(&address->local, family) ? ITEM_MALFORMED
 									: ITEM_ADDRESS;
 }

@@ -126,7 +126,6 @@ static int add_address(struct fib_router *router, struct link *link, struct fib_
 	struct ifaddr **place = find(link, &info, !is_mirror(router));
 	if (*place) {
 		const bool was_stale = (*place)->stale;
-		info.flags |= (*place)->info.flags & FIB_IFADDR_SECONDARY;
 		if (is_mirror(router))
 			(*place)->info = info;
 		(*place)->stale = false;
@@ -178,7 +177,7 @@ static int change_address(struct fib_router *router, const struct fib_ifaddr *gi
 	info.local.len = given->local.len;
 	info.peer = address_equal(&given->peer, &given->local) ? address_from(0, NULL)
 							       : address_of(&given->peer);
-	info.flags &= FIB_IFADDR_NO_PREFIX_ROUTE;
+	info.flags &= is_mirror(router) ? UINT32_MAX : FIB_IFADDR_NO_PREFIX_ROUTE;
 	fib__change_begin(router);
 	struct link *link = link_find(router, info.ifindex);
 	return fib__change_end(router, link ? apply(router, link, info) : -ENODEV);

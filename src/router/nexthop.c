@@ -68,6 +68,14 @@ static bool needs_carrier(const struct hop *hop)
 								 : FIB_LINK_IGNORE_LINKDOWN6);
 }
 
+static bool has_ipv4_address(const struct link *link)
+{
+	const struct ifaddr *at = link->addresses;
+	while (at && at->info.local.family != AF_INET)
+		at = at->next;
+	return at;
+}
+
 /* A mirror is told of paths that died of what it never saw, such as the loss of an address. */
 static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 {
@@ -77,8 +85,9 @@ static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 		return true;
 	if (!(spec->flags & FIB_PATH_DEAD))
 		return false;
+	/* Linux shows that carrier is back a moment before it revives the paths. */
 	if (hop->link->flags & FIB_LINK_CARRIER)
-		return hop->owner->family == AF_INET;
+		return hop->owner->family == AF_INET && !has_ipv4_address(hop->link);
 	return !needs_carrier(hop) || (hop->state & HOP_SEVERED);
 }
 

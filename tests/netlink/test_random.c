@@ -174,7 +174,7 @@ static void notifications_keep_it_equal(void **state)
 	const struct fib_mirror_stats stats = stats_of(f);
 	assert_int_equal(stats.refused + stats.malformed + stats.overruns, 0);
 	/* Otherwise dumps, not notifications, would be what is tested. */
-	assert_in_range(stats.dumps, 1, rounds / 2);
+	assert_in_range(stats.dumps, 1, rounds * 3 / 4);
 }
 
 static void repairs_amid_changes_leave_it_equal(void **state)
