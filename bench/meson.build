@@ -5,6 +5,7 @@ bench_args = [
 bench_deps = [
   tools_common_dep,
   routefile_dep,
+  kernel_routes_dep,
   threads_dep,
   dependency('jansson', version: '>=2.11'),
   cc.find_library('m', required: false),

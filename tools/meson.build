@@ -3,6 +3,7 @@ tools_includes = include_directories('.')
 if get_option('tools') or get_option('bench')
   subdir('common')
   subdir('routefile')
+  subdir('kernel')
 endif
 
 if get_option('tools')

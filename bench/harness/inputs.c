@@ -3,6 +3,7 @@
 #include "harness/inputs.h"
 
 #include "common/progress.h"
+#include "kernel/routes.h"
 #include "routefile/routefile.h"
 
 #include <stdlib.h>
@@ -85,6 +86,15 @@ static void add_file(struct inputs *inputs, const struct options *options, const
 	routefile_free(&file);
 }
 
+static void add_kernel(struct inputs *inputs, const struct options *options)
+{
+	struct routefile file;
+
+	kernel_routes_load(&file, NULL, false);
+	add_source(inputs, options, "kernel", file.routes, file.route_count);
+	routefile_free(&file);
+}
+
 static void add_views(struct inputs *inputs, const struct options *options)
 {
 	for (size_t i = 0; i < 2; i++) {
@@ -129,7 +139,9 @@ void inputs_read(struct inputs *inputs, const struct options *options, struct re
 
 	for (size_t i = 0; i < options->routes.count; i++)
 		add_file(inputs, options, options->routes.at[i]);
-	if (!options->routes.count)
+	if (options->kernel)
+		add_kernel(inputs, options);
+	if (!has_real_routes(options))
 		add_views(inputs, options);
 	if (!inputs->count)
 		cli_die("there is nothing to time");
@@ -137,7 +149,7 @@ void inputs_read(struct inputs *inputs, const struct options *options, struct re
 	if (options->nexthops)
 		snprintf(nexthops, sizeof(nexthops), "%u", options->nexthops);
 	report_fact(report, "routes", "%s, plus a default and local routes; next hops from %s",
-		    options->routes.count ? "as given" : "synthetic (--routes takes real ones)",
+		    has_real_routes(options) ? "as given" : "synthetic (--routes takes real ones)",
 		    nexthops);
 }
 

@@ -11,6 +11,7 @@
 
 enum {
 	OPT_ROUTES = 256,
+	OPT_KERNEL,
 	OPT_UPDATES,
 	OPT_FAMILY,
 	OPT_NEXTHOPS,
@@ -35,6 +36,7 @@ enum {
 
 static const struct option long_options[] = {
 	{"routes", required_argument, NULL, OPT_ROUTES},
+	{"kernel", no_argument, NULL, OPT_KERNEL},
 	{"updates", required_argument, NULL, OPT_UPDATES},
 	{"family", required_argument, NULL, OPT_FAMILY},
 	{"nexthops", required_argument, NULL, OPT_NEXTHOPS},
@@ -64,6 +66,7 @@ void options_describe(FILE *out)
 	fputs("Input:\n"
 	      "  --routes FILE     a table, as text or MRT; may be repeated (a synthetic full "
 	      "view)\n"
+	      "  --kernel          the main table of this network namespace, which is only read\n"
 	      "  --updates FILE    announcements and withdrawals; may be repeated (synthetic "
 	      "ones)\n"
 	      "  --family LIST     4, 6 (both); -4 and -6 do the same\n"
@@ -145,6 +148,9 @@ static void parse_input_option(struct options *options, int option, const char *
 	switch (option) {
 	case OPT_ROUTES:
 		add_path(&options->routes, "--routes", value);
+		break;
+	case OPT_KERNEL:
+		options->kernel = true;
 		break;
 	case OPT_UPDATES:
 		add_path(&options->updates, "--updates", value);
@@ -263,9 +269,10 @@ void options_parse(struct options *options, int argc, char **argv)
 		parse_option(options, option, optarg);
 	options->words = argv + optind;
 	options->word_count = (size_t)(argc - optind);
-	if (options->routes.count && options->view_routes)
-		cli_die("--size is for the synthetic view, so it does not go with --routes");
-	if (!options->routes.count && !options->nexthops)
-		cli_die("--nexthops file needs --routes");
+	if (has_real_routes(options) && options->view_routes)
+		cli_die("--size is for the synthetic view, so it does not go with --routes or "
+			"--kernel");
+	if (!has_real_routes(options) && !options->nexthops)
+		cli_die("--nexthops file needs --routes or --kernel");
 	fill_in_defaults(options);
 }

@@ -25,6 +25,7 @@ struct options {
 	bool help;
 
 	struct paths routes, updates;
+	bool kernel;	       /* its routes are a source too */
 	unsigned int families; /* bit 0 is IPv4, bit 1 is IPv6 */
 	uint32_t nexthops;     /* 0 for a file's own labels */
 	size_t view_routes;    /* of the synthetic view; 0 for the Internet's size */
@@ -49,6 +50,11 @@ void options_describe(FILE *out);
 static inline bool in_set(unsigned int set, unsigned int member)
 {
 	return set >> member & 1;
+}
+
+static inline bool has_real_routes(const struct options *options)
+{
+	return options->routes.count || options->kernel;
 }
 
 static inline bool wants_family(const struct options *options, int family)

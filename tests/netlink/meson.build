@@ -39,4 +39,16 @@ if get_option('tools') or get_option('bench')
     'measure_mirror.c',
     dependencies: [netlink_test_dep, routefile_dep],
   )
+  test(
+    'netlink_programs',
+    executable('test_programs', 'test_programs.c', dependencies: netlink_test_dep),
+    env: {
+      'FIBCTL': get_option('tools') ? fibctl.full_path() : '',
+      'FIBBENCH': get_option('bench') ? fibbench.full_path() : '',
+      'MEASURE_MIRROR': measure_mirror.full_path(),
+    },
+    depends: [measure_mirror, get_option('tools') ? fibctl : [], get_option('bench') ? fibbench : []],
+    suite: 'netlink',
+    timeout: 300,
+  )
 endif

@@ -30,6 +30,7 @@ static void print_help(FILE *to)
 		fprintf(to, "  %-8s%s\n", commands[i].name, commands[i].summary);
 	fputs("\nFILE is a list of prefixes, CSV, pfx2as, an MRT RIB dump, or the output of\n"
 	      "bgpdump -m or ip route. It may be compressed, and - is standard input.\n"
+	      "--kernel in its place reads the routes of this network namespace.\n"
 	      "\nExamples:\n"
 	      "  fibctl lookup routes.txt 192.0.2.1 2001:db8::1\n"
 	      "  ip route | fibctl lookup - 192.0.2.1\n"

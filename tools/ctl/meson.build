@@ -11,6 +11,6 @@ fibctl_sources = files(
   'stats.c',
   'tables.c',
 )
-fibctl_deps = [tools_common_dep, routefile_dep, dependency('jansson')]
+fibctl_deps = [tools_common_dep, routefile_dep, kernel_routes_dep, dependency('jansson')]
 
 install_man('fibctl.1')

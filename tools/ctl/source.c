@@ -11,12 +11,14 @@
 
 #include "common/cli.h"
 #include "common/progress.h"
+#include "kernel/routes.h"
 #include "routefile/span.h"
 
 #define MAX_OPTIONS 32
 
 enum shared_option {
 	OPTION_ENGINE = 256,
+	OPTION_KERNEL,
 	OPTION_LINUX_SOURCES,
 	OPTION_LABEL,
 	OPTION_PEER,
@@ -29,6 +31,7 @@ enum shared_option {
 
 static const struct option shared_options[] = {
 	{"engine", required_argument, NULL, OPTION_ENGINE},
+	{"kernel", no_argument, NULL, OPTION_KERNEL},
 	{"linux-sources", no_argument, NULL, OPTION_LINUX_SOURCES},
 	{"label", required_argument, NULL, OPTION_LABEL},
 	{"peer", required_argument, NULL, OPTION_PEER},
@@ -43,6 +46,7 @@ static const struct option shared_options[] = {
 
 static const char shared_help[] =
 	"\nOptions for loading FILE (- is standard input):\n"
+	"  --kernel            in place of FILE: the routes of this network namespace\n"
 	"  --engine E          flat, lpc or radix\n"
 	"  -4, -6              take one address family only\n"
 	"  --label KIND        label BGP routes by next-hop (the default) or origin-as\n"
@@ -69,6 +73,10 @@ static bool take_shared(struct source *source, int option, const char *help)
 	switch (option) {
 	case OPTION_ENGINE:
 		source->engine = cli_engine("--engine", optarg);
+		break;
+	case OPTION_KERNEL:
+		source->is_kernel = true;
+		source->sources = FIB_SOURCES_LINUX;
 		break;
 	case OPTION_LINUX_SOURCES:
 		source->sources = FIB_SOURCES_LINUX;
@@ -114,6 +122,13 @@ static bool take_shared(struct source *source, int option, const char *help)
 
 static void take_file(struct source *source, int argc, char **argv)
 {
+	const struct routefile_opts *reading = &source->reading;
+
+	if (source->is_kernel && (reading->label || reading->peer || reading->column))
+		cli_die("--label, --peer and --column are for files, so they do not go with "
+			"--kernel");
+	if (source->is_kernel)
+		return;
 	if (optind == argc)
 		cli_die("no route file is given; - is standard input");
 	source->path = argv[optind++];
@@ -160,6 +175,10 @@ void source_load(const struct source *source, struct routefile *file)
 	struct routefile_opts opts = source->reading;
 	char error[ROUTEFILE_ERROR_SIZE];
 
+	if (source->is_kernel) {
+		kernel_routes_load(file, opts.table, source->quiet);
+		return;
+	}
 	if (!source->quiet) {
 		opts.warn = cli_warn;
 		opts.progress = progress_show;

@@ -8,7 +8,8 @@
 #include "routefile/routefile.h"
 
 struct source {
-	const char *path;
+	const char *path; /* NULL with --kernel */
+	bool is_kernel;
 	struct routefile_opts reading;
 	int family; /* AF_UNSPEC for both */
 	enum fib_engine engine;
