@@ -2,6 +2,7 @@ cmocka_dep = dependency('cmocka')
 test_env = {'FIB_DATA_DIR': get_option('data_dir')}
 
 subdir('support')
+subdir('docs')
 subdir('table')
 subdir('torture')
 subdir('host')

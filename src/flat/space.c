@@ -13,7 +13,7 @@ enum {
 	MAX_ALLOWANCE = 512 << 10,
 	MIN_BUDGET = 1024,
 	MIN_SPARE_SLOTS = 64,
-	SMALL_SPARE = 32 << 10, /* a small view has more in proportion, up to this */
+	SMALL_SPARE = 1 << 20, /* a small view has more in proportion, up to this */
 	/* The rest of an area is for cells, should every route have its own next hop. */
 	MAX_NODE_SLOTS = AREA_SLOTS - CELL_SLOTS * (FIB_MAX_ROUTES + CODE_FIRST),
 };
