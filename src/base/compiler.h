@@ -6,10 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define NOINLINE      __attribute__((noinline))
-#define likely(x)     __builtin_expect(!!(x), 1)
-#define unlikely(x)   __builtin_expect(!!(x), 0)
+#define NOINLINE    __attribute__((noinline))
+#define likely(x)   __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
 
 #ifdef __SANITIZE_ADDRESS__
 #define HAS_ADDRESS_SANITIZER
@@ -25,6 +24,13 @@
 #if __has_feature(thread_sanitizer)
 #define HAS_THREAD_SANITIZER
 #endif
+#endif
+
+/* With a sanitizer's checks in every copy, the vector lookups would take minutes to compile. */
+#if defined(HAS_ADDRESS_SANITIZER) || defined(HAS_THREAD_SANITIZER)
+#define ALWAYS_INLINE static inline
+#else
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #endif
 
 #define CACHE_LINE 64

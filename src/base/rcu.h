@@ -10,6 +10,12 @@
 
 #include <urcu/urcu-bp.h>
 
+/* liburcu 0.13 aligns its per-thread records less than it declares, which UBSan would report. */
+static inline void _urcu_bp_read_lock(void) __attribute__((no_sanitize("alignment")));
+static inline void _urcu_bp_read_unlock(void) __attribute__((no_sanitize("alignment")));
+static inline void _urcu_bp_read_lock_update(unsigned long tmp)
+	__attribute__((no_sanitize("alignment")));
+
 #include <urcu/static/urcu-bp.h>
 
 #include "base/compiler.h"
