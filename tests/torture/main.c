@@ -2,7 +2,6 @@
 /* Rounds of torture, on each engine and family in turn, for FIB_TORTURE_SECONDS. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include <libfib/text.h>
 
@@ -123,9 +122,9 @@ static void run_round(uint64_t seed)
 
 int main(void)
 {
-	time_t end = time(NULL) + (time_t)env_number("FIB_TORTURE_SECONDS", 3);
+	int64_t end = now_ms() + 1000 * (int64_t)env_number("FIB_TORTURE_SECONDS", 3);
 	uint64_t first = env_number("FIB_TORTURE_ROUND", 0), rounds = 0;
-	while (rounds < 2 * ARRAY_SIZE(engines) || time(NULL) < end)
+	while (rounds < 2 * ARRAY_SIZE(engines) || now_ms() < end)
 		run_round(first + rounds++);
 	printf("%" PRIu64 " rounds, %" PRIu64 " changes, %" PRIu64 " listings, %" PRIu64
 	       " answers, of which %" PRIu64 " raced a change to their address\n",

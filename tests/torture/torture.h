@@ -78,6 +78,8 @@ __attribute__((noreturn, format(printf, 2, 3))) void fault(const struct round *r
 /* The flag that the release hook sets, or NULL if @nexthop is not unique. */
 bool *released_flag(struct round *round, uint32_t nexthop);
 
+int64_t now_ms(void);
+
 void writer_init(struct writer *w, struct round *round, unsigned int number);
 
 /* Threads, on a struct writer and on a struct reader. */

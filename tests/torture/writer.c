@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* A writer grows, shrinks and widens the table, and keeps the histories of its watches. */
+#include <time.h>
+
 #include "torture/torture.h"
 
-enum { PHASES = 6, SHORTEST_PHASE = 1500 };
+/* A phase is cut short in time, since under ThreadSanitizer one change can take many ms. */
+enum { PHASES = 6, FEWEST_STEPS = 1500, LONGEST_PHASE_MS = 200 };
+
+int64_t now_ms(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 static void announce(struct history *h, uint32_t answer)
 {
@@ -154,11 +164,13 @@ static void load(struct writer *w, size_t most)
 static void sweep_or_flush(struct writer *w, bool flushes)
 {
 	struct model *m = &w->rig->model;
+	int64_t end = now_ms() + LONGEST_PHASE_MS;
 	model_mark_stale(m);
 	fib_mark_stale(w->round->table);
 	/* Downwards, because a refreshed route moves to the end of the model's list. */
 	for (size_t i = m->count; !flushes && i-- > 0;)
-		if (m->entries[i]->route.metric == ANCHOR_METRIC || rng_one_in(&w->rig->rng, 4))
+		if (m->entries[i]->route.metric == ANCHOR_METRIC ||
+		    (rng_one_in(&w->rig->rng, 4) && now_ms() < end))
 			change(w, FIB_OP_REPLACE, m->entries[i]->route);
 	announce_passing_answers(w, true);
 	size_t swept = model_sweep(m);
@@ -190,7 +202,9 @@ static void run_phase(struct writer *w, unsigned int phase)
 		sweep_or_flush(w, rng_one_in(rng, 2));
 	if (rng_one_in(rng, 3) && !(can_hide && w->style.sources))
 		load(w, size);
-	for (size_t left = SHORTEST_PHASE + size + w->rig->model.count; left > 0; left--) {
+	int64_t end = now_ms() + LONGEST_PHASE_MS;
+	for (size_t left = FEWEST_STEPS + size + w->rig->model.count; left > 0 && now_ms() < end;
+	     left--) {
 		struct fib_change c = draw_change(w->rig, w->style, size);
 		if (c.route.metric != ANCHOR_METRIC)
 			change(w, c.op, c.route);
