@@ -8,8 +8,11 @@
 # shellcheck source=tools/lab.d/view.sh
 source "${BASH_SOURCE%/*}/view.sh"
 
-readonly ROUNDS=5 TEN_ROUTES=(0.0.0.0/3 32.0.0.0/3 64.0.0.0/3 96.0.0.0/3 128.0.0.0/3 160.0.0.0/3
+readonly ROUNDS=7 QUEUED=131072
+readonly TEN_ROUTES=(0.0.0.0/3 32.0.0.0/3 64.0.0.0/3 96.0.0.0/3 128.0.0.0/3 160.0.0.0/3
 	192.0.0.0/3 2000::/5 2800::/5 3000::/4)
+
+declare -A sink_pid
 
 # Otherwise the node's kernel would look each packet up in its own table, only to drop it.
 drop_early() {
@@ -30,41 +33,58 @@ build_line() {
 	host 2 "$1" "$1out"
 	change_routes "$1" add 2
 	drop_early "$1out" "$1"
-	start_router "$1" "$1in" "$1out"
-	taskset -a -p -c "$2" "$(ip netns pids "$1")" >/dev/null
+	ip netns exec "$1out" sleep infinity &
+	sink_pid[$1]=$!
+	start_router "$1" --ring $((QUEUED + 1024)) "$1in" "$1out"
+	taskset -a -p -c "$2" "${router_pid[$1]}" >/dev/null
 	await pings "$1in" 10.0.2.2
 	await pings "$1in" 2001:db8:0:2::2
 }
 
-# round NODE CPU FAMILY: prints the packets that were offered and that arrived, in one second.
-round() {
-	local file=/sys/class/net/$1/statistics/rx_packets before offered
-	before=$(on "$1out" cat "$file")
-	offered=$(taskset -c "$2" ip netns exec "$1in" lab-send --seconds 1 "$1" \
-		"$(mac_of "$1" "$1in")" <"/run/destinations$3")
-	echo "$offered $(($(on "$1out" cat "$file") - before))"
+# delivered NODE: the file that counts what has left it.
+delivered() {
+	echo "/proc/${sink_pid[$1]}/root/sys/class/net/$1/statistics/rx_packets"
+}
+
+# live NODE: the rate from end to end. The sender's processor also does the router's receiving.
+live() {
+	local before
+	before=$(<"$(delivered "$1")")
+	send "$1in" "$1" --ms 250 </run/sample >/dev/null
+	echo $((($(<"$(delivered "$1")") - before) * 4))
+}
+
+# queued NODE: the rate at which the router empties a full ring, which no sender limits.
+queued() {
+	local file now goal start
+	file=$(delivered "$1")
+	kill -STOP "${router_pid[$1]}"
+	send "$1in" "$1" --count $QUEUED </run/sample >/dev/null
+	goal=$(($(<"$file") + QUEUED))
+	start=${EPOCHREALTIME/./}
+	kill -CONT "${router_pid[$1]}"
+	while read -r now <"$file" && ((now < goal)); do
+		((${EPOCHREALTIME/./} - start < PATIENCE * 1000000)) || return 1
+	done
+	echo $((QUEUED * 1000000 / (${EPOCHREALTIME/./} - start)))
 }
 
 median() {
-	cut -d ' ' -f "$2" "$1" | sort -n | sed -n "$(((ROUNDS + 1) / 2))p"
+	cut -d ' ' -f "$1" /run/rounds | sort -n | sed -n "$(((ROUNDS + 1) / 2))p"
 }
 
-# compare LABEL CPU
+# compare METHOD LABEL
 compare() {
-	local family node i
+	local family i ten full
 	for family in 4 6; do
 		[[ -s /run/destinations$family ]] || continue
-		rm -f /run/*.rounds
 		for ((i = 0; i < ROUNDS; i++)); do
-			for node in ten full; do
-				round $node "$2" $family >>/run/$node.rounds
-			done
-		done
-		awk -v label="IPv$family, $1" -v ten="$(median /run/ten.rounds 2)" \
-			-v full="$(median /run/full.rounds 2)" -v ten_in="$(median /run/ten.rounds 1)" \
-			-v full_in="$(median /run/full.rounds 1)" 'BEGIN {
-			printf "%-28s %9d of %9d %9d of %9d %7.3f\n", label, ten, ten_in, full, full_in,
-				full / ten }'
+			shuf -n $QUEUED /run/destinations$family >/run/sample
+			ten=$("$1" ten) || fail "packets were lost" >&2
+			full=$("$1" full) || fail "packets were lost" >&2
+			echo "$ten $full $((full * 100 / ten))"
+		done >/run/rounds
+		printf '%-36s %10d %10d %5d%%\n' "IPv$family, $2" "$(median 1)" "$(median 2)" "$(median 3)"
 	done
 }
 
@@ -75,15 +95,17 @@ case_rate() {
 		'/^[0-9]+(-[0-9]+)?$/ { for (i = $1; i <= $NF; i++) print i }')
 	((${#cpus[@]} >= 2)) || skip "it takes two processors"
 	read_view "$@"
-	cut -d / -f 1 /run/view | shuf | awk '{ print > ("/run/destinations" ($1 ~ /:/ ? 6 : 4)) }'
+	cut -d / -f 1 /run/view | awk '{ print > ("/run/destinations" ($1 ~ /:/ ? 6 : 4)) }'
 	build_line ten "${cpus[1]}" < <(printf '%s\n' "${TEN_ROUTES[@]}")
 	build_line full "${cpus[1]}" </run/view
 
-	echo "Packets a second, forwarded of offered: the median of $ROUNDS rounds."
-	printf '%-28s %22s %22s %7s\n' '' 'ten routes' "$(wc -l </run/view) routes" ratio
-	compare 'the kernel looks too' "${cpus[0]}"
+	taskset -p -c "${cpus[0]}" $BASHPID >/dev/null
+	echo "Packets a second, with 10 and $(wc -l </run/view) routes: medians of $ROUNDS rounds."
+	printf '%-36s %10s %10s %6s\n' '' ten full ratio
+	compare live 'live, the kernel looking up too'
 	drop_early ten tenin
 	drop_early full fullin
-	compare 'fibrouter alone' "${cpus[0]}"
+	compare live 'live'
+	compare queued 'from a full ring'
 	stop_routers
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * lab-send [--count N] [--rate N] [--seconds N] [--damage] INTERFACE MAC <DESTINATIONS
+ * lab-send [--count N] [--rate N] [--ms N] [--damage] INTERFACE MAC <DESTINATIONS
  *
  * The lab's traffic: small UDP packets to the discard port, from the host on network 1, each of
  * another flow. It goes round the addresses on standard input until a limit or SIGTERM, then prints
@@ -26,7 +26,7 @@
 enum { FRAME = 64, BURST = 32, MAX_DESTINATIONS = 1 << 22 };
 
 struct job {
-	uint64_t count, rate, seconds;
+	uint64_t count, rate, ms;
 	bool damage;
 	struct fib_prefix *destinations;
 	size_t destination_count;
@@ -97,7 +97,7 @@ static void read_destinations(struct job *job)
 
 static uint64_t send_all(const struct job *job, int fd)
 {
-	const uint64_t end = clock_ns() + job->seconds * SECOND;
+	const uint64_t end = clock_ns() + job->ms * MILLISECOND;
 	uint8_t frames[BURST][FRAME];
 	struct iovec parts[BURST];
 	struct mmsghdr messages[BURST];
@@ -128,7 +128,7 @@ static void parse_options(struct job *job, int argc, char **argv)
 {
 	static const struct option known[] = {{"count", required_argument, NULL, 'c'},
 					      {"rate", required_argument, NULL, 'r'},
-					      {"seconds", required_argument, NULL, 's'},
+					      {"ms", required_argument, NULL, 's'},
 					      {"damage", no_argument, NULL, 'd'},
 					      {0}};
 
@@ -138,7 +138,7 @@ static void parse_options(struct job *job, int argc, char **argv)
 		else if (option == 'r')
 			job->rate = cli_number("--rate", optarg, 1, 10000000);
 		else if (option == 's')
-			job->seconds = cli_number("--seconds", optarg, 1, 600);
+			job->ms = cli_number("--ms", optarg, 1, 600000);
 		else if (option == 'd')
 			job->damage = true;
 		else
@@ -150,7 +150,7 @@ static void parse_options(struct job *job, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	struct job job = {.count = 100000000, .seconds = 600};
+	struct job job = {.count = 100000000, .ms = 600000};
 	struct sockaddr_ll link = {.sll_family = AF_PACKET};
 
 	parse_options(&job, argc, argv);
