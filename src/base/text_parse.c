@@ -8,6 +8,7 @@
 
 #include "base/compiler.h"
 
+#define NO_GAP	       SIZE_MAX
 #define NOT_AN_ADDRESS "not an IPv4 or IPv6 address"
 
 ALWAYS_INLINE bool is_digit(char c)
@@ -41,18 +42,75 @@ ALWAYS_INLINE const char *parse_octets(uint32_t *value, unsigned int *count, con
 	return "an IPv4 address has more than four octets";
 }
 
+/* A table, because a branch between digits and letters mispredicts: inet_pton() loses most of its
+ * time there. */
+static const uint8_t hex_plus_one[256] = {
+	['0'] = 1,  ['1'] = 2,	['2'] = 3,  ['3'] = 4,	['4'] = 5,  ['5'] = 6,
+	['6'] = 7,  ['7'] = 8,	['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
+	['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
+	['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+};
+
+struct groups {
+	uint16_t of[8]; /* in network byte order */
+	size_t count;
+	size_t gap; /* the groups before "::", or NO_GAP */
+};
+
+static bool parse_ipv4_tail(struct groups *groups, const char *text, const char *end)
+{
+	uint32_t value;
+	unsigned int octets;
+
+	if (groups->count > 6 || parse_octets(&value, &octets, text, end) || octets < 4)
+		return false;
+	groups->of[groups->count++] = htons((uint16_t)(value >> 16));
+	groups->of[groups->count++] = htons((uint16_t)value);
+	return true;
+}
+
+static bool parse_groups(struct groups *groups, const char *text, const char *end)
+{
+	if (end - text >= 2 && text[0] == ':' && text[1] == ':') {
+		groups->gap = 0;
+		text += 2;
+	}
+	while (text < end) {
+		const char *start = text;
+		uint32_t value = 0;
+
+		for (; text < end && hex_plus_one[(uint8_t)*text]; text++)
+			value = value << 4 | (hex_plus_one[(uint8_t)*text] - 1U);
+		if (text < end && *text == '.')
+			return parse_ipv4_tail(groups, start, end);
+		if (text == start || text - start > 4 || groups->count == 8)
+			return false;
+		groups->of[groups->count++] = htons((uint16_t)value);
+		if (text == end)
+			break;
+		if (*text++ != ':' || text == end)
+			return false;
+		if (*text == ':' && groups->gap == NO_GAP) {
+			groups->gap = groups->count;
+			text++;
+		}
+	}
+	return true;
+}
+
 static const char *parse_ipv6(struct fib_prefix *out, const char *text, size_t length)
 {
-	char copy[INET6_ADDRSTRLEN];
+	struct groups groups = {.gap = NO_GAP};
 
-	if (memchr(text, '%', length))
-		return "a zone (%) is not allowed";
-	if (length >= sizeof(copy) || memchr(text, '\0', length))
-		return "not an IPv6 address";
-	memcpy(copy, text, length);
-	copy[length] = '\0';
+	/* "::" stands for one group at least. */
+	if (!parse_groups(&groups, text, text + length) ||
+	    (groups.count == 8) != (groups.gap == NO_GAP))
+		return memchr(text, '%', length) ? "a zone (%) is not allowed"
+						 : "not an IPv6 address";
 	*out = (struct fib_prefix){.len = 128, .family = AF_INET6};
-	return inet_pton(AF_INET6, copy, &out->addr.v6) == 1 ? NULL : "not an IPv6 address";
+	for (size_t i = 0; i < groups.count; i++)
+		out->addr.v6.s6_addr16[i < groups.gap ? i : i + 8 - groups.count] = groups.of[i];
+	return NULL;
 }
 
 ALWAYS_INLINE const char *parse_address(struct fib_prefix *out, const char *text, size_t length,

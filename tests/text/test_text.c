@@ -161,6 +161,32 @@ static void damaged_ipv4_text_is_judged_as_the_c_library_does(void **state)
 	}
 }
 
+static void jumbled_ipv6_text_is_judged_as_the_c_library_does(void **state)
+{
+	static const char *const pieces[] = {"0:", "1:", "fE:", "a0b1:", "Db8:",      "ffff:",
+					     ":",  "::", "7",	"c0de",	 "192.0.2.1", "g"};
+	unsigned short seed[3] = {7, 8, 9};
+	int valid_count = 0;
+
+	(void)state;
+	for (int round = 0; round < 200000; round++) {
+		char text[128], *end = stpcpy(text, nrand48(seed) % 4 ? "2001:" : "::");
+		struct fib_prefix ours;
+		struct in6_addr theirs;
+
+		for (long left = nrand48(seed) % 10; left > 0; left--)
+			end = stpcpy(end, pieces[(size_t)nrand48(seed) % ARRAY_SIZE(pieces)]);
+
+		const bool valid = inet_pton(AF_INET6, text, &theirs) == 1;
+		if (valid != (fib_parse_address(&ours, text, (size_t)(end - text), NULL) == 0))
+			fail_msg("%s", text);
+		if (valid)
+			assert_memory_equal(&ours.addr.v6, &theirs, sizeof(theirs));
+		valid_count += valid;
+	}
+	assert_true(valid_count > 1000);
+}
+
 static void invalid_prefixes_are_not_formatted(void **state)
 {
 	char text[FIB_TEXT_SIZE];
@@ -200,6 +226,7 @@ int main(void)
 		cmocka_unit_test(an_address_is_exactly_the_given_bytes),
 		cmocka_unit_test(random_addresses_agree_with_the_c_library),
 		cmocka_unit_test(damaged_ipv4_text_is_judged_as_the_c_library_does),
+		cmocka_unit_test(jumbled_ipv6_text_is_judged_as_the_c_library_does),
 		cmocka_unit_test(invalid_prefixes_are_not_formatted),
 		cmocka_unit_test(names_round_trip_in_any_case),
 	};
