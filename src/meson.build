@@ -1,4 +1,4 @@
-urcu_dep = dependency('liburcu-bp')
+urcu_dep = dependency('liburcu-bp', include_type: 'system')
 private_includes = include_directories('.')
 
 core_sources = files(
