@@ -96,7 +96,8 @@ void run_sweep_of_shapes(struct bench *bench, int family)
 }
 
 struct tally {
-	double logs, cases, losses, worst;
+	double logs, worst;
+	unsigned int cases, losses;
 };
 
 static void count_ratios(struct tally *tally, const struct sheet *sheet)

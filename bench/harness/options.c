@@ -252,7 +252,7 @@ static void fill_in_defaults(struct options *options)
 		options->engines |= 1U << FIB_ENGINE_FLAT;
 	if (!options->pace.rounds)
 		options->pace.rounds = options->quick ? 3 : 9;
-	if (!options->pace.slice_ns)
+	if (options->pace.slice_ns == 0)
 		options->pace.slice_ns = options->quick ? 1e4 : 1e7;
 	if (!options->max_routes)
 		options->max_routes = options->quick ? 1000 : 2000000;

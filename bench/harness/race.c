@@ -167,7 +167,7 @@ void race_run(struct race *race, struct sheet *sheet)
 	for (struct heat *heat = race->heats; heat; heat = heat->next) {
 		if (!(heat->contender->ops->calls & 1U << heat->call))
 			continue;
-		runners = cli_need(reallocarray(runners, count + 1, sizeof(*runners)));
+		runners = cli_need(reallocarray(runners, count + 1, sizeof(struct heat *)));
 		runners[count++] = heat;
 		choose_variant(heat, race->pace.slice_ns, sheet);
 	}

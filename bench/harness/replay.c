@@ -24,7 +24,7 @@ void replay(struct contender *contender, const struct fib_change *changes, size_
 		times->slowest_ns = fmax(times->slowest_ns, took);
 	}
 	for (size_t kind = 0; kind < CHANGE_KINDS; kind++) {
-		samples_add(&times->ns[kind], made[kind] ? ns[kind] / made[kind] : NAN);
+		samples_add(&times->ns[kind], made[kind] > 0 ? ns[kind] / made[kind] : NAN);
 		times->total_ns += ns[kind];
 	}
 	times->count += count;

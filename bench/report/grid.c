@@ -34,8 +34,8 @@ static void add_column(struct grid *grid, const struct row *row)
 struct grid grid_of(const struct sheet *sheet)
 {
 	struct grid grid = {
-		.lines = cli_need(calloc(sheet->row_count + 1, sizeof(*grid.lines))),
-		.columns = cli_need(calloc(sheet->row_count + 1, sizeof(*grid.columns))),
+		.lines = cli_need(calloc(sheet->row_count + 1, sizeof(struct row *))),
+		.columns = cli_need(calloc(sheet->row_count + 1, sizeof(struct row *))),
 	};
 
 	for (size_t i = 0; i < sheet->row_count; i++) {

@@ -18,7 +18,7 @@ static size_t traffic_bytes(const struct traffic *traffic)
 
 static void store(struct traffic *traffic, size_t index, const struct fib_prefix *address)
 {
-	if (traffic->family == AF_INET6) {
+	if (traffic->family != AF_INET) {
 		traffic->v6[index] = address->addr.v6;
 		return;
 	}
