@@ -90,6 +90,9 @@ void fib__aliases_start(struct alias_walk *walk, const struct site *site)
 	walk->site = site;
 	/* No alias has rank 0, so the listing resumes at the site's first. */
 	walk->cursor = (struct fib_cursor){.started = true, .last = {site->dst, site->src, 0, 0}};
+	/* Or it would search all the empty slots that follow, for each route of a sorted load. */
+	walk->cursor.scope = FIB_SCOPE_INSIDE;
+	walk->cursor.prefix = site->dst;
 	walk->next = walk->count = 0;
 	walk->wanted = site->table && site->table->routes ? 1 : 0;
 }
