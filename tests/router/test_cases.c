@@ -100,8 +100,8 @@ static void commands_may_be_typed_as_people_type_them(void **state)
 		"route add 192.0.2.0/24 via 10.0.0.2\r\n\r\nroute show 192.0.2.0/24\r\n",
 		"\xef\xbb\xbfroute add 192.0.2.0/24 via 10.0.0.2\nroute show 192.0.2.0/24",
 		"ip -4 r a 192.0.2.0/24 via 10.0.0.2 # pasted\nip ro ls 192.0.2.0/24\n",
-		"ROUTE Add\t192.0.2.0/24 \\\n  VIA 10.0.0.2 dev \"eth0\"\nroute list to "
-		"192.0.2/24\n",
+		("ROUTE Add\t192.0.2.0/24 \\\n  VIA 10.0.0.2 dev \"eth0\"\nroute list to "
+		 "192.0.2/24\n"),
 		"route add 192.0.2.0/255.255.255.0\xc2\xa0via 10.0.0.2\nroute show root 192/8\n",
 	};
 	(void)state;
