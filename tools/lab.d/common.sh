@@ -89,6 +89,11 @@ host() {
 	ip -n "$3" route add default via "$(address 6 "$1" 1)"
 }
 
+# statistic NODE NAME...: the sum of these counters of its kernel.
+statistic() {
+	on "$1" nstat -asz "${@:2}" | awk '{ sum += $2 } END { print sum }'
+}
+
 declare -A router_pid
 
 # start_router NODE ARGUMENT...
@@ -96,6 +101,10 @@ start_router() {
 	ip netns exec "$1" fibrouter "${@:2}" >"/run/$1.counters" 2>"/run/$1.log" &
 	router_pid[$1]=$!
 	await grep -qx 'fibrouter: forwarding' "/run/$1.log"
+}
+
+pid_of() {
+	echo "${router_pid[$1]}"
 }
 
 # counters NODE: a fresh line of them.
@@ -138,6 +147,8 @@ stop_routers() {
 		tail -n 1 "/run/$node.counters" | tee /run/check.out | awk -v RS=' ' -F= \
 			'$1 == "received" { ok = sum == $2 && sum > 0 } { sum += $2 } END { exit !ok }' ||
 			fail "the counters of $node do not add up"
+		(($(statistic "$node" IpForwDatagrams Ip6OutForwDatagrams) == 0)) ||
+			fail "the kernel of $node forwarded packets"
 	done
 	router_pid=()
 	echo "ok: SIGTERM stops each router, and its counters account for every packet"
@@ -179,7 +190,7 @@ send() {
 
 # arrived HOST: how many packets for other addresses it has had, and has dropped without a word.
 arrived() {
-	on "$1" nstat -asz IpInAddrErrors Ip6InAddrErrors | awk '{ sum += $2 } END { print sum }'
+	statistic "$1" IpInAddrErrors Ip6InAddrErrors
 }
 
 # has_arrived HOST NUMBER

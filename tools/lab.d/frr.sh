@@ -35,7 +35,7 @@ served_by() {
 }
 
 echoes() {
-	on "$1" nstat -asz IcmpInEchos Icmp6InEchos | awk '{ sum += $2 } END { print sum }'
+	statistic "$1" IcmpInEchos Icmp6InEchos
 }
 
 build_network() {

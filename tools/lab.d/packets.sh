@@ -126,6 +126,20 @@ send_unroutable() {
 	remote 4 0 | send h1 r --count 1000
 }
 
+# The removal of a wrong entry is lost among more notifications than the socket holds.
+check_overrun() {
+	local i
+	ip -n r neigh replace 10.0.2.2 dev h2 lladdr 02:00:00:00:00:99 nud permanent
+	await says '100% packet loss' raises r forwarded pings h1 -W 0.1 10.0.2.2
+	kill -STOP "$(pid_of r)"
+	for ((i = 0; i < 20000; i++)); do
+		echo "neigh replace 10.0.2.99 dev h2 lladdr 02:00:00:00:00:0$((i % 2)) nud permanent"
+	done | ip -n r -batch -
+	ip -n r neigh del 10.0.2.2 dev h2
+	kill -CONT "$(pid_of r)"
+	check "neighbours are put right after an overrun" pings h1 10.0.2.2
+}
+
 check_changes() {
 	ip -n r link set dev h2 down
 	await answers 'Net Unreachable' no_route 10.0.2.2
@@ -164,6 +178,7 @@ case_packets() {
 	setting r ipv6/neigh/h2/ucast_solicit 1
 
 	check_refusals
+	setting r ipv6/conf/h1/forwarding 1 # unlike "all", this forwards nothing
 	start_router r --threads 2 h1 h2 h3
 	for family in 4 6; do
 		check_errors $family
@@ -173,6 +188,7 @@ case_packets() {
 	check_splitting
 	check "a missing neighbour is reported" nobody_answers
 	check_floods
+	check_overrun
 	check_changes
 	stop_routers
 }

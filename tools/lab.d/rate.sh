@@ -14,13 +14,14 @@ readonly TEN_ROUTES=(0.0.0.0/3 32.0.0.0/3 64.0.0.0/3 96.0.0.0/3 128.0.0.0/3 160.
 
 declare -A sink_pid
 
-# Otherwise the node's kernel would look each packet up in its own table, only to drop it.
-drop_early() {
+# drop_transit NODE INTERFACE OWN_IPV4 OWN_IPV6: spare its kernel a lookup for each packet.
+drop_transit() {
 	on "$1" nft -f - <<-END
-		table netdev lab {
+		table netdev transit {
 			chain early {
 				type filter hook ingress device "$2" priority 0;
-				udp dport 9 drop
+				meta pkttype host ip daddr != { $3 } drop
+				meta pkttype host ip6 daddr != { $4, fe80::/10 } drop
 			}
 		}
 	END
@@ -32,11 +33,11 @@ build_line() {
 	host 1 "$1" "$1in"
 	host 2 "$1" "$1out"
 	change_routes "$1" add 2
-	drop_early "$1out" "$1"
+	drop_transit "$1out" "$1" 10.0.2.2 2001:db8:0:2::2
 	ip netns exec "$1out" sleep infinity &
 	sink_pid[$1]=$!
 	start_router "$1" --ring $((QUEUED + 1024)) "$1in" "$1out"
-	taskset -a -p -c "$2" "${router_pid[$1]}" >/dev/null
+	taskset -a -p -c "$2" "$(pid_of "$1")" >/dev/null
 	await pings "$1in" 10.0.2.2
 	await pings "$1in" 2001:db8:0:2::2
 }
@@ -56,13 +57,14 @@ live() {
 
 # queued NODE: the rate at which the router empties a full ring, which no sender limits.
 queued() {
-	local file now goal start
+	local pid file now goal start
+	pid=$(pid_of "$1")
 	file=$(delivered "$1")
-	kill -STOP "${router_pid[$1]}"
+	kill -STOP "$pid"
 	send "$1in" "$1" --count $QUEUED </run/sample >/dev/null
 	goal=$(($(<"$file") + QUEUED))
 	start=${EPOCHREALTIME/./}
-	kill -CONT "${router_pid[$1]}"
+	kill -CONT "$pid"
 	while read -r now <"$file" && ((now < goal)); do
 		((${EPOCHREALTIME/./} - start < PATIENCE * 1000000)) || return 1
 	done
@@ -103,8 +105,8 @@ case_rate() {
 	echo "Packets a second, with 10 and $(wc -l </run/view) routes: medians of $ROUNDS rounds."
 	printf '%-36s %10s %10s %6s\n' '' ten full ratio
 	compare live 'live, the kernel looking up too'
-	drop_early ten tenin
-	drop_early full fullin
+	drop_transit ten tenin 10.0.1.1 2001:db8:0:1::1
+	drop_transit full fullin 10.0.1.1 2001:db8:0:1::1
 	compare live 'live'
 	compare queued 'from a full ring'
 	stop_routers
