@@ -104,4 +104,6 @@ fibbench = executable(
     'main.c',
   ),
   dependencies: bench_harness_dep,
+  install: true,
+  install_rpath: tools_rpath,
 )
