@@ -9,8 +9,8 @@
 #include "flat/node.h"
 
 enum {
-	CENSUS_SLACK =
-		4, /* so that one flapping prefix does not double and halve a small subtree */
+	/* So that a flapping prefix does not double and halve a small subtree. */
+	CENSUS_SLACK = 8,
 	/* A prefix whose own nodes would cost more makes the subtree around it give way instead, */
 	CHEAP_CHAIN = 512,
 	/* unless that subtree holds more prefixes than this. */

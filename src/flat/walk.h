@@ -16,14 +16,13 @@
 
 #include <endian.h>
 #include <string.h>
-#define UNROLL _Pragma("GCC unroll 4")
 
 #include "flat/view.h"
 
 /* Enough lookups to fill the CPU's queue of cache misses at every level. */
 enum { GROUP = 64, VECTORS = GROUP / LANES };
 
-#define EACH_VECTOR(v, group) UNROLL for (size_t v = 0; v < (group)->vectors; v++)
+#define EACH_VECTOR(v, group) _Pragma("GCC unroll 4") for (size_t v = 0; v < (group)->vectors; v++)
 
 /* What a specialisation fixes. Zero @levels means any number. */
 struct form {
@@ -51,7 +50,7 @@ ALWAYS_INLINE uint64_t load_key(const void *address, struct form form)
 
 ALWAYS_INLINE uint32_t find_code(const struct view *view, uint64_t key, struct form form)
 {
-	uint32_t entry = FOLLOW(view->root[key >> view->root_shift]);
+	uint32_t entry = load_slot(view->root, (size_t)(key >> view->root_shift), 4);
 
 	/* Nearly all of IPv6 is unrouted, and nearly all traffic routed: this branch predicts. */
 	if (form.is_ipv6 && is_leaf(entry))
@@ -60,7 +59,7 @@ ALWAYS_INLINE uint32_t find_code(const struct view *view, uint64_t key, struct f
 		const uint32_t *wide = view->wide;
 
 		for (unsigned int level = view->levels; level > 2; level--)
-			entry = FOLLOW(wide[next_slot(entry, key)]);
+			entry = load_slot(wide, next_slot(entry, key), 4);
 	}
 	return load_slot(view->narrow, next_slot(entry, key), form.width);
 }
@@ -75,19 +74,27 @@ ALWAYS_INLINE uint32_t ask_store(const struct view *view, const void *address, s
 	return view->store->lookup4(view->store, ipv4);
 }
 
+/* Out of line, so that the usual case has one branch, which does not depend on the answer. */
+static NOINLINE uint32_t find_again(const struct view *view, uint64_t key, const void *ipv6)
+{
+	if (ipv6)
+		return view->finder.lookup6(&view->finder, ipv6);
+	return view->finder.lookup4(&view->finder, (struct in_addr){htobe32((uint32_t)key)});
+}
+
 ALWAYS_INLINE uint32_t find_one(const struct view *view, const void *address, struct form form)
 {
-	for (;;) {
-		const uint32_t epoch = FOLLOW(view->default_epoch);
-		const uint32_t code = find_code(view, load_key(address, form), form);
-		if (unlikely(code == CODE_ESCAPE))
-			return ask_store(view, address, form);
+	const uint64_t key = load_key(address, form);
+	const uint32_t epoch = FOLLOW(view->default_epoch);
+	const size_t code = find_code(view, key, form);
+	if (unlikely(code == CODE_ESCAPE))
+		return ask_store(view, address, form);
 
-		/* A default that is newer than the slot may never have applied to this address. */
-		const uint32_t nexthop = FOLLOW(view->nexthops[code]);
-		if (likely(FOLLOW(view->default_epoch) == epoch) || code != CODE_DEFAULT)
-			return nexthop;
-	}
+	/* A default that is newer than the slot may never have applied to this address. */
+	const uint32_t nexthop = load_slot(view->nexthops, code, 4);
+	if (unlikely(FOLLOW(view->default_epoch) != epoch))
+		return find_again(view, key, form.is_ipv6 ? address : NULL);
+	return nexthop;
 }
 
 ALWAYS_INLINE void find_each(const struct view *view, const void *addresses, uint32_t *out,
@@ -106,14 +113,13 @@ ALWAYS_INLINE void find_escaped(const struct view *view, const void *addresses, 
 	uint32_t nexthops[GROUP];
 	size_t count = 0;
 
-	for (uint64_t left = escaped; left; left &= left - 1)
-		memcpy(packed + size * count++,
-		       address_at(addresses, (size_t)__builtin_ctzll(left), form), size);
+	for (uint64_t left = escaped; left;)
+		memcpy(packed + size * count++, address_at(addresses, take_bit(&left), form), size);
 	(form.is_ipv6 ? view->store->batch6 : view->store->batch4)(view->store, packed, nexthops,
 								   count);
 	count = 0;
-	for (uint64_t left = escaped; left; left &= left - 1)
-		out[__builtin_ctzll(left)] = nexthops[count++];
+	for (uint64_t left = escaped; left;)
+		out[take_bit(&left)] = nexthops[count++];
 }
 
 ALWAYS_INLINE lanes keys_shift(const struct keys *keys, lanes counts, struct form form)
@@ -139,8 +145,7 @@ ALWAYS_INLINE uint64_t descend(struct group *group, const uint32_t *area, struct
 {
 	uint64_t unfinished = 0;
 
-	EACH_VECTOR(v, group)
-	{
+	EACH_VECTOR (v, group) {
 		const lanes entries = lanes_gather(area, &group->slots[v], 4);
 		const lanes shifts = entries & ENTRY_SHIFT_MASK;
 
@@ -167,23 +172,25 @@ ALWAYS_INLINE void find_group(const struct view *view, const void *addresses, ui
 
 	group.size = n;
 	group.vectors = (n + LANES - 1) / LANES;
-	EACH_VECTOR(v, &group)
-	{
+	EACH_VECTOR (v, &group) {
 		(form.is_ipv6 ? keys_load6 : keys_load4)(
 			&group.keys[v], address_at(addresses, vector_start(v, n), form));
 		group.slots[v] = keys_shift(&group.keys[v], root_shift, form);
 	}
 
-	/* If the root answers all but a few, as it does for unrouted IPv6, those go on alone. */
+	/*
+	 * If the root answers all but a few, as it does for unrouted IPv6, those go on alone. Their
+	 * lanes then hold no code, so must not index the table of next hops.
+	 */
 	uint64_t stragglers = descend(&group, view->root, form);
-	const bool is_shallow = !form.levels && __builtin_popcountll(stragglers) <= (int)n / 8;
+	const bool is_shallow =
+		!form.levels && is_direct && __builtin_popcountll(stragglers) <= (int)n / 8;
 	if (!is_shallow)
 		stragglers = 0;
 	for (unsigned int level = view->levels; !form.levels && !is_shallow && level > 2; level--)
 		descend(&group, view->wide, form);
 
-	EACH_VECTOR(v, &group)
-	{
+	EACH_VECTOR (v, &group) {
 		const lanes codes = is_shallow ? group.slots[v] / CELL_SLOTS
 					       : lanes_gather(narrow, &group.slots[v], form.width);
 		lanes nexthops;
@@ -199,8 +206,8 @@ ALWAYS_INLINE void find_group(const struct view *view, const void *addresses, ui
 		escaped |= (uint64_t)lanes_equal(codes, CODE_ESCAPE) << vector_start(v, n);
 	}
 	escaped &= ~stragglers;
-	for (; stragglers; stragglers &= stragglers - 1) {
-		const size_t i = (size_t)__builtin_ctzll(stragglers);
+	while (stragglers) {
+		const size_t i = take_bit(&stragglers);
 
 		out[i] = find_one(view, address_at(addresses, i, form), form);
 	}
