@@ -22,7 +22,14 @@
 /* Enough lookups to fill the CPU's queue of cache misses at every level. */
 enum { GROUP = 64, VECTORS = GROUP / LANES };
 
-#define EACH_VECTOR(v, group) _Pragma("GCC unroll 4") for (size_t v = 0; v < (group)->vectors; v++)
+/* gcc would keep the loop, and the vectors in memory. clang needs no hint, and warns of one. */
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 4")
+#endif
+
+#define EACH_VECTOR(v, group) UNROLLED for (size_t v = 0; (v) < (group)->vectors; (v)++)
 
 /* What a specialisation fixes. Zero @levels means any number. */
 struct form {
