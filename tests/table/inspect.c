@@ -166,10 +166,9 @@ static void index_slots_are_as_narrow_as_the_next_hops_allow(void **state)
 		uint32_t bits;
 		size_t routes;
 	} cases[] = {
-		{VALUES_BYTE, 8, 2000},
-		{VALUES_SHORT, 16, 2000},
-		{VALUES_FEW_LARGE, 8, 2000},
-		{VALUES_MANY_LARGE, 16, 2000},
+		{VALUES_BYTE, 8, 2000},	     {VALUES_SHORT, 16, 2000},
+		{VALUES_FEW_LARGE, 8, 2000}, {VALUES_MANY_LARGE, 16, 2000},
+		{VALUES_ANY, 32, 70000},
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		rig_reopen(rig);
@@ -177,6 +176,21 @@ static void index_slots_are_as_narrow_as_the_next_hops_allow(void **state)
 		assert_int_equal(stats_of(rig).value_bits,
 				 rig->opts.engine == FIB_ENGINE_FLAT ? cases[i].bits : 0);
 	}
+}
+
+/* The random tests rely on these layouts to reach both of the index's ways to an answer. */
+static void scattered_hosts_escape_the_index_and_a_view_does_not(void **state)
+{
+	struct rig *rig = *state;
+	bool is_flat = rig->opts.engine == FIB_ENGINE_FLAT;
+	rig_load(rig, (struct style){LAYOUT_VIEW, VALUES_SHORT, false}, 5000);
+	struct fib_stats stats = stats_of(rig);
+	assert_int_equal(stats.index_levels >= 2, is_flat);
+	assert_in_range(stats.index_escapes, 0, 500);
+	if (rig->opts.family == AF_INET)
+		return;
+	rig_load(rig, (struct style){LAYOUT_SCATTERED, VALUES_SHORT, false}, 5000);
+	assert_int_equal(stats_of(rig).index_escapes > 500, is_flat);
 }
 
 static void shorter_statistics_of_an_older_caller_are_not_overrun(void **state)
@@ -251,6 +265,7 @@ static void callback_ends_a_visit_or_a_trace_with_its_result(void **state)
 DEFINE_GROUP(inspect, RIG_TEST(visit_agrees_with_the_statistics_and_the_model),
 	     RIG_TEST(statistics_name_the_table_and_its_bytes),
 	     RIG_TEST(index_slots_are_as_narrow_as_the_next_hops_allow),
+	     RIG_TEST(scattered_hosts_escape_the_index_and_a_view_does_not),
 	     RIG_TEST(shorter_statistics_of_an_older_caller_are_not_overrun),
 	     RIG_TEST(trace_runs_from_the_top_to_the_matching_route),
 	     RIG_TEST(callback_ends_a_visit_or_a_trace_with_its_result));
