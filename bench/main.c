@@ -16,7 +16,7 @@ struct experiment {
 	finish_fn *finish;
 };
 
-/* The first few run by default, and take less than a minute together. */
+/* The first few run by default. */
 #define DEFAULT_EXPERIMENTS 4
 
 static const struct experiment experiments[] = {

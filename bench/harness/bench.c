@@ -45,7 +45,9 @@ size_t bench_rounds(const struct bench *bench, size_t usual)
 {
 	const struct options *options = &bench->options;
 
-	return options->rounds_given || options->quick ? options->pace.rounds : usual;
+	if (options->rounds_given || options->quick)
+		return options->pace.rounds;
+	return options->glance ? (usual + 1) / 2 : usual;
 }
 
 unsigned int bench_threads(const struct bench *bench)

@@ -250,8 +250,11 @@ static void fill_in_defaults(struct options *options)
 			*sets[i] = ~0U;
 	if (in_set(options->engines, FIB_ENGINE_DEFAULT))
 		options->engines |= 1U << FIB_ENGINE_FLAT;
+	options->glance = !options->word_count && !has_real_routes(options);
+	if (!options->pace.rounds && options->quick)
+		options->pace.rounds = 3;
 	if (!options->pace.rounds)
-		options->pace.rounds = options->quick ? 3 : 9;
+		options->pace.rounds = options->glance ? 5 : 9;
 	if (options->pace.slice_ns == 0)
 		options->pace.slice_ns = options->quick ? 1e4 : 1e7;
 	if (!options->max_routes)

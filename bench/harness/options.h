@@ -38,6 +38,7 @@ struct options {
 	unsigned int threads; /* 0 if not given */
 	struct pace pace;
 	bool rounds_given, quick;
+	bool glance; /* neither an experiment nor a table was named, so the run keeps to a minute */
 
 	enum format format;
 	const char *plot;

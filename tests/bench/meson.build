@@ -48,3 +48,10 @@ foreach script, parts : bench_scripts
     )
   endforeach
 endforeach
+
+test(
+  'quickstart',
+  find_program('quickstart.sh'),
+  args: files('../../tools/quickstart'),
+  suite: 'bench',
+)
