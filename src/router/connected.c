@@ -80,8 +80,6 @@ static bool describe6(const struct fib_ifaddr *info, uint32_t flags, enum role r
 		      struct fib_rt *route)
 {
 	const struct fib_prefix subnet = subnet_of(info);
-	if (!(flags & FIB_LINK_UP))
-		return false;
 	if (role == ROLE_LOCAL) {
 		route->type = FIB_TYPE_LOCAL;
 		return true;
@@ -92,6 +90,8 @@ static bool describe6(const struct fib_ifaddr *info, uint32_t flags, enum role r
 		return (flags & FIB_LINK_FORWARDING6) && subnet.len < 127 &&
 		       !address_is_zero(&subnet);
 	}
+	if (!(flags & FIB_LINK_UP))
+		return false;
 	route->type = FIB_TYPE_UNICAST;
 	route->table = FIB_RT_MAIN;
 	route->metric = info->metric ? info->metric : IPV6_CONNECTED_METRIC;

@@ -85,10 +85,11 @@ static int find_neighbour6(const struct fib_router *router, const struct path_us
 			   struct fib_path *path)
 {
 	const struct fib_flow flow = flow_to(&path->gateway, path->ifindex);
-	const struct query query = {.router = router, .flow = &flow, .for_gateway = true};
+	struct query query = {.router = router, .flow = &flow, .for_gateway = true};
 	struct answer answer;
 	const struct table *own = fib__table_find(router, AF_INET6, use->table);
 	if (!(fib__consult(&query, own, &answer) && is_direct(&answer, path->ifindex))) {
+		query.for_gateway = false;
 		fib__resolve(&query, &answer);
 		if (!is_direct(&answer, path->ifindex))
 			return -EHOSTUNREACH;

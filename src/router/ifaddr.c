@@ -16,15 +16,11 @@ static bool goes_with_source(const struct record *record, const void *address)
 	return record->table == FIB_RT_MAIN && prefers(record, address);
 }
 
-/* IPv4 routes go with the source that they prefer, and IPv6 routes only lose the preference. */
-static void forget_source(struct fib_router *router, const struct fib_prefix *address)
+/* IPv6 routes only lose the preference, and not even that if the address went with its link. */
+static void forget_source6(struct fib_router *router, const struct fib_prefix *address)
 {
 	if (fib__locals_has(router->locals, address, 0))
 		return;
-	if (address->family == AF_INET) {
-		fib__routes_sweep(router, goes_with_source, address);
-		return;
-	}
 	size_t position = 0;
 	for (struct record *record; (record = fib__record_next(router, &position));)
 		if (prefers(record, address))
@@ -71,7 +67,8 @@ static void remove_at(struct fib_router *router, struct link *link, struct ifadd
 		fib_locals_remove(router->locals, &info->local, info->ifindex);
 	if (info->local.family == AF_INET && !has_address(link, &info->local, false))
 		fib__hops_update(router, link, AF_INET, HOPS_ABANDON);
-	forget_source(router, &info->local);
+	if (info->local.family == AF_INET && !fib__locals_has(router->locals, &info->local, 0))
+		fib__routes_sweep(router, goes_with_source, &info->local);
 	free_object(router, address, sizeof(*address));
 }
 
@@ -159,6 +156,8 @@ static int remove_address(struct fib_router *router, struct link *link, struct f
 	if (!*place)
 		return -EADDRNOTAVAIL;
 	remove_at(router, link, place);
+	if (info.local.family == AF_INET6 && (!is_mirror(router) || (link->flags & FIB_LINK_UP)))
+		forget_source6(router, &info.local);
 	return 0;
 }
 

@@ -313,7 +313,7 @@ static bool is_all_severed(const struct nexthop *nexthop)
 
 static bool severs(const struct hop *hop, enum hop_event event)
 {
-	/* An IPv6 path revives only when its link has carrier too. */
+	/* IPv6 takes a link back when it has a carrier, and IPv4 as soon as it is up. */
 	if (event <= HOPS_REVIVE && hop->owner->family == AF_INET6)
 		return (hop->state & HOP_SEVERED) && !(hop->link->flags & FIB_LINK_CARRIER);
 	if (event == HOPS_REFRESH)

@@ -67,7 +67,7 @@ void fib__objects_remove_on(struct fib_router *router, struct link *link);
 /* What a path is checked for. */
 struct path_use {
 	uint8_t family, scope;
-	uint32_t table;
+	uint32_t table; /* 0 for an object */
 	bool to_host;
 	bool trusted; /* it needs only a link that exists */
 };

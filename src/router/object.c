@@ -87,8 +87,7 @@ static int check_single(const struct fib_router *router, struct fib_nexthop *sin
 	const struct link *link = link_find(router, path->ifindex);
 	if (link && !(link->flags & FIB_LINK_CARRIER) && !is_mirror(router))
 		return -ENETDOWN;
-	const struct path_use use = {
-		.family = single->family, .table = FIB_RT_MAIN, .trusted = is_mirror(router)};
+	const struct path_use use = {.family = single->family, .trusted = is_mirror(router)};
 	path->weight = 1;
 	return fib__check_path(router, &use, path);
 }

@@ -79,7 +79,7 @@ static const struct hop *choose_hop(const struct search *search, const struct ne
 		hop = fib__pick_hop(query->router, nexthop, query->flow);
 	if (!hop || !search->ifindex || hop->spec.ifindex == search->ifindex)
 		return hop;
-	if (hop->decision.type == FIB_TYPE_BLACKHOLE && query->flow->family == AF_INET)
+	if (hop->decision.type == FIB_TYPE_BLACKHOLE)
 		return hop;
 	return first_hop(FOLLOW(nexthop->paths), search->ifindex, FIB_PATH_DEAD);
 }

@@ -147,12 +147,11 @@ static int check_paths(const struct fib_router *router, const struct path_use *u
 		const int error = fib__check_path(router, use, &paths[i]);
 		if (error)
 			return error;
-	}
-	for (size_t i = 1; i < count && use->family == AF_INET6 && !use->trusted; i++)
-		for (size_t j = 0; j < i; j++)
+		for (size_t j = 0; j < i && is_ipv6_set; j++)
 			if (paths[i].ifindex == paths[j].ifindex &&
 			    address_equal(&paths[i].gateway, &paths[j].gateway))
 				return -EEXIST;
+	}
 	return 0;
 }
 
@@ -203,7 +202,7 @@ static int read_nexthop(struct fib_router *router, const struct fib_rt *route, b
 static int check_source(const struct fib_router *router, const struct fib_rt *route,
 			const struct record *model)
 {
-	if (!route->source.family)
+	if (!route->source.family || (model->family == AF_INET && is_reject(model->type)))
 		return 0;
 	if (model->family == AF_INET && model->type == FIB_TYPE_LOCAL &&
 	    address_equal(&route->source, &route->dst))
@@ -255,8 +254,7 @@ int fib__route_change(struct fib_router *router, enum fib_verb verb, const struc
 	const int error = read_key(route, &site);
 	if (error)
 		return error;
-	if (site.dst.family == AF_INET && route->nexthop_id && !is_mirror(router) &&
-	    !fib__object_find(router, route->nexthop_id))
+	if (route->nexthop_id && !is_mirror(router) && !fib__object_find(router, route->nexthop_id))
 		return -EINVAL;
 	site.table = fib__table_find(router, site.dst.family, table_of(route));
 	return fib__route_delete(router, &site, route);

@@ -101,7 +101,7 @@ static void say_paths(struct writer *w, bool is_delete, bool has_source)
 	} else if (kind < 8 && !has_source) {
 		say(w, " nhid %u", rng_between(w->rng, 1, 6));
 	} else if (kind == 8 && one_in(w, 2)) {
-		say(w, " via inet6 fe80::2 dev %s", device(w));
+		say(w, " via inet6 fe80::2 dev %s", w->v6 ? device(w) : "eth0");
 	} else if (!is_delete || !w->v6) {
 		for (uint32_t n = rng_between(w->rng, 2, 3); n > 0; n--) {
 			say(w, " nexthop");
@@ -118,7 +118,8 @@ static void say_route(struct writer *w)
 	const bool is_delete = verb[0] == 'd', rejects = one_in(w, 7) && !(is_delete && w->v6);
 	const bool has_source = w->v6 && one_in(w, 6);
 	say(w, "route %s %s %s", verb,
-	    rejects ? ONE_OF(w, "blackhole", "unreachable", "prohibit", "throw") : "", prefix(w));
+	    rejects ? ONE_OF(w, "blackhole", "unreachable", "prohibit", "throw") : "",
+	    has_source ? ONE_OF(w, "default", "2001:db8::/48", "2001:db8:1::1") : prefix(w));
 	if (has_source)
 		say(w, " from %s", source_prefix(w));
 	maybe(w, 3, "table", ONE_OF(w, "101", "101", "102", "default"));
@@ -129,8 +130,14 @@ static void say_route(struct writer *w)
 		maybe(w, 8, "src", own_address(w));
 		maybe(w, 12, "mtu", "1400");
 	}
-	if (!rejects && !(is_delete && one_in(w, 2)))
+	/* At the lowest metric, and on routes that join no others. */
+	if (w->v6 && !is_delete && !rejects && one_in(w, 6)) {
+		say(w, " metric 1 dev %s", device(w));
+		maybe(w, 2, "pref", ONE_OF(w, "low", "high"));
+		maybe(w, 3, "src", own_address(w));
+	} else if (!rejects && !(is_delete && one_in(w, 2))) {
 		say_paths(w, is_delete, has_source);
+	}
 }
 
 static void say_rule(struct writer *w)
@@ -139,7 +146,8 @@ static void say_rule(struct writer *w)
 		say(w, "rule del pref %u", 10 * rng_between(w->rng, 1, 6));
 		return;
 	}
-	say(w, "rule add pref %u%s", 10 * rng_between(w->rng, 1, 6), one_in(w, 10) ? " not" : "");
+	say(w, "rule add pref %u%s", 10 * rng_between(w->rng, 1, 6),
+	    one_in(w, 10) ? " proto static not" : "");
 	maybe(w, 3, "from", source_prefix(w));
 	maybe(w, 4, "to", prefix(w));
 	maybe(w, 4, "fwmark", ONE_OF(w, "1", "2/2", "0x100/0x101"));
@@ -190,6 +198,11 @@ static void say_address(struct writer *w)
 	else
 		say(w, w->v6 ? " fd00:%u::%u/64" : " 10.0.%u.%u/24", n, one_in(w, 4) ? 5 : 1);
 	say(w, " dev eth%u%s", n, adds && w->v6 ? " nodad" : "");
+	if (adds && !w->v6) {
+		maybe(w, 6, "metric", "7");
+		maybe(w, 6, "noprefixroute", "");
+		maybe(w, 6, "brd", "+");
+	}
 }
 
 struct command random_change(struct rng *rng, uint8_t family)
@@ -206,9 +219,24 @@ struct command random_change(struct rng *rng, uint8_t family)
 		say_address(&w);
 	} else {
 		say(&w, "link set %s", ONE_OF(&w, "eth", "peer"));
-		say(&w, "%u", rng_below(rng, 4));
+		say(&w, "%u", rng_between(rng, 1, 3));
 		say(&w, " %s", ONE_OF(&w, "up", "up", "down"));
 	}
+	return w.command;
+}
+
+struct command random_listing(struct rng *rng, uint8_t family)
+{
+	struct writer w = {rng, {"route show", family}, family == AF_INET6};
+	maybe(&w, 3, "table", ONE_OF(&w, "all", "local"));
+	maybe(&w, 2, ONE_OF(&w, "root", "match", "exact"), prefix(&w));
+	maybe(&w, 4, "dev", device(&w));
+	maybe(&w, 6, "via", w.v6 ? "fd00:1::2" : "10.0.1.2");
+	maybe(&w, 6, "proto", ONE_OF(&w, "boot", "kernel"));
+	maybe(&w, 6, "metric", "5");
+	maybe(&w, 6, "type", ONE_OF(&w, "unicast", "prohibit"));
+	if (!w.v6)
+		maybe(&w, 6, "scope", "link");
 	return w.command;
 }
 

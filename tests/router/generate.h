@@ -18,6 +18,8 @@ struct command {
 /* A change to a route, a rule, a next hop, an address or a link. */
 struct command random_change(struct rng *rng, uint8_t family);
 
+struct command random_listing(struct rng *rng, uint8_t family);
+
 /* What follows "route get". */
 struct command random_question(struct rng *rng, uint8_t family);
 

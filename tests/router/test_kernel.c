@@ -3,6 +3,7 @@
  * Random scripts, run on a router and on the running kernel, must print the same to the last blank.
  * FIB_KERNEL_SCRIPTS sets how many there are for each family.
  */
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -38,16 +39,32 @@ static char *router_run(struct script *s, uint8_t family, const char *command)
 	return output;
 }
 
-static void drop_lines(char *text, const char *start)
+static void cut(char *from, const char *to)
 {
-	for (char *line = text; *line;) {
-		char *next = line + strcspn(line, "\n");
-		next += *next != '\0';
-		if (strncmp(line, start, strlen(start)) == 0)
-			memmove(line, next, strlen(next) + 1);
-		else
-			line = next;
+	memmove(from, to, strlen(to) + 1);
+}
+
+/* Take out of an output what docs/linux-differences.md lists. */
+static char *without_differences(const char *command, char *text)
+{
+	for (char *at; (at = strstr(text, "multicast ff00::/8 "));)
+		cut(at, strchr(at, '\n') + 1);
+	for (char *at = text; (at = strstr(at, "linkdown ")); at++) {
+		const char *start = memrchr(text, '\n', (size_t)(at - text));
+		if ((!start || start[1] != '\t') && strchr(at, '\n')[1] == '\t')
+			cut(at, at + strlen("linkdown "));
 	}
+	if (strncmp(command, "route del", 9) == 0 && strstr(text, strerror(ENOENT)))
+		snprintf(text, strlen(text), "RTNETLINK answers: %s\n", strerror(ESRCH));
+	return text;
+}
+
+static bool uses_objects(const struct pair *p)
+{
+	char *routes = router_run(p->script, p->family, "route show table all");
+	const bool uses = strstr(routes, "nhid");
+	free(routes);
+	return uses;
 }
 
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
@@ -55,15 +72,20 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 {
 	if (p->has_failed)
 		return;
-	char *ours = router_run(p->script, family, command), *theirs = NULL;
+	char *ours = without_differences(command, router_run(p->script, family, command));
+	/* Where no route agrees, Linux may delete one without a source or with an object. */
+	const bool is_unsafe = family == AF_INET6 && strncmp(command, "route del", 9) == 0 &&
+			       *ours && (strstr(command, " from ") || uses_objects(p));
+	char *theirs = is_unsafe ? strdup(ours) : NULL;
 	for (int i = 0; i < tries && (!theirs || strcmp(ours, theirs) != 0); i++) {
 		if (theirs)
 			usleep(4000);
 		free(theirs);
-		theirs = kernel_run(family, command);
-		drop_lines(theirs, "multicast ff00::/8 ");
+		theirs = without_differences(command, kernel_run(family, command));
 	}
 	p->has_failed = !theirs || strcmp(ours, theirs) != 0;
+	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get"))
+		fprintf(p->log, "%s\n", command);
 	if (p->has_failed) {
 		fflush(p->log);
 		printf("%s=== %s\n--- libfib\n%s--- Linux\n%s===\n", p->log_text, command, ours,
@@ -86,6 +108,9 @@ static void settle(struct pair *p)
 static void ask(struct pair *p, const char *question)
 {
 	char command[sizeof(struct command) + 32];
+	/* In Linux, an object on another link hides the IPv4 routes that follow it. */
+	if (p->family == AF_INET && strstr(question, "oif") && uses_objects(p))
+		return;
 	snprintf(command, sizeof(command), "route get fibmatch %s", question);
 	char *match = router_run(p->script, p->family, command);
 	const bool has_many_paths = strstr(match, "nexthop");
@@ -101,7 +126,6 @@ static void ask(struct pair *p, const char *question)
 static void step(struct pair *p, struct rng *rng)
 {
 	const struct command change = random_change(rng, p->family);
-	fprintf(p->log, "%s\n", change.text);
 	compare(p, change.family, change.text, 1);
 	if (change.text[0] == 'l' || change.text[0] == 'a')
 		settle(p);
@@ -111,6 +135,8 @@ static void step(struct pair *p, struct rng *rng)
 		compare(p, p->family, "route show table all", 1);
 	if (change.text[0] == 'l' || change.text[0] == 'n')
 		compare(p, 0, "nexthop show", 1);
+	if (rng_one_in(rng, 3))
+		compare(p, p->family, random_listing(rng, p->family).text, 1);
 	for (int i = 0; i < QUESTIONS; i++)
 		ask(p, random_question(rng, p->family).text);
 }
@@ -126,6 +152,12 @@ static bool script_agrees(uint8_t family, uint64_t seed)
 	settle(&p);
 	for (int i = 0; i < STEPS && !p.has_failed; i++)
 		step(&p, &rng);
+	compare(&p, family, "link del eth2", 1);
+	compare(&p, family, "route show table all", 1);
+	compare(&p, family, "route flush dev eth0", 1);
+	compare(&p, family, "rule flush", 1);
+	compare(&p, family, "route show table all", 1);
+	compare(&p, family, "rule show", 1);
 	fclose(p.log);
 	free(p.log_text);
 	script_close(p.script);

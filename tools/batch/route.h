@@ -15,7 +15,9 @@ enum route_field {
 	FIELD_METRIC = 32,
 };
 
-void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted);
+/* @iif, unless 0, is the input interface that was asked about. */
+void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted,
+		 uint32_t iif);
 void print_gateway(const struct script *s, uint8_t family, const struct fib_prefix *gateway);
 const char *preference_name(enum fib_preference preference);
 

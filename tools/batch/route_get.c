@@ -5,6 +5,8 @@
  */
 #include "batch/route.h"
 
+#define NO_UID UINT32_MAX
+
 struct question {
 	struct script *script;
 	struct fib_flow flow;
@@ -31,7 +33,7 @@ static void read_word(struct script *s, struct question *q)
 	else if (accept_word(s, "mark"))
 		flow->mark = take_number(s, 0, UINT32_MAX);
 	else if (accept_word(s, "uid"))
-		flow->uid = take_number(s, 0, UINT32_MAX);
+		flow->uid = take_number(s, 0, NO_UID - 1);
 	else if (accept_word(s, "ipproto"))
 		flow->ip_protocol = (uint8_t)take_named(s, ip_protocol_names, UINT8_MAX);
 	else if (accept_word(s, "sport"))
@@ -148,6 +150,8 @@ static void print_way(const struct question *q, const struct fib_rt *route)
 	fprintf(s->out, "%s ", address_word(&q->dst).text);
 	if (q->src.family || is_ipv6)
 		fprintf(s->out, "from %s ", q->src.family ? address_word(&q->src).text : "::");
+	if (route->tos)
+		fprintf(s->out, "tos %s ", tos_word(route->tos).text);
 	print_gateway(s, q->dst.family, &gateway);
 	fprintf(s->out, "dev %s ", device_word(s, to_host ? FIB_LOOPBACK : decision->ifindex).text);
 	if (route->table != FIB_RT_MAIN)
@@ -183,7 +187,7 @@ static int print_answer(void *ctx, const struct fib_rt *route)
 	const struct script *s = q->script;
 
 	if (q->fibmatch) {
-		print_route(s, route, 0);
+		print_route(s, route, 0, q->dst.family == AF_INET6 ? q->flow.iif : 0);
 		return 0;
 	}
 	print_way(q, route);
@@ -208,7 +212,7 @@ static int print_answer(void *ctx, const struct fib_rt *route)
 
 int route_get(struct script *s)
 {
-	struct question q = {.script = s};
+	struct question q = {.script = s, .flow.uid = NO_UID};
 
 	while (more_words(s))
 		read_word(s, &q);
@@ -219,10 +223,13 @@ int route_get(struct script *s)
 				address_word(&q.dst).text);
 	if (has_complaint(s) || q.error)
 		return q.error;
+	if (q.flow.uid == NO_UID && !q.flow.iif)
+		q.flow.uid = 0;
 	q.flow.family = q.dst.family;
 	q.flow.dst.v6 = q.dst.addr.v6;
 	q.flow.src.v6 = q.src.addr.v6;
 	if (q.dst.family == AF_INET) {
+		q.flow.ip_protocol = q.flow.ip_protocol ? q.flow.ip_protocol : IPPROTO_UDP;
 		q.error = q.flow.iif ? decide_input4(&q) : decide_output4(&q);
 	} else {
 		q.flow.oif = q.flow.iif ? 0 : q.flow.oif;

@@ -72,7 +72,18 @@ static void print_attributes(const struct script *s, const struct fib_rt *route,
 		fprintf(s->out, "metric %u ", route->metric);
 }
 
-void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted)
+/* An IPv4 route of many paths is marked once none has a carrier. */
+static uint32_t flags_of_all(const struct fib_rt *route)
+{
+	uint32_t flags = route->path_count && route->dst.family == AF_INET ? FIB_PATH_LINKDOWN : 0;
+
+	for (size_t i = 0; i < route->path_count; i++)
+		flags &= route->paths[i].flags;
+	return flags;
+}
+
+void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted,
+		 uint32_t iif)
 {
 	static const struct fib_path loopback = {.ifindex = FIB_LOOPBACK};
 	const uint8_t family = route->dst.family;
@@ -90,10 +101,11 @@ void print_route(const struct script *s, const struct fib_rt *route, unsigned in
 	if (single && !(omitted & FIELD_DEV))
 		fprintf(s->out, "dev %s ", device_word(s, single->ifindex).text);
 	print_attributes(s, route, omitted);
-	if (single)
-		print_flags(s, single->flags);
+	print_flags(s, single ? single->flags : flags_of_all(route));
 	if (route->mtu)
 		fprintf(s->out, "mtu %u ", route->mtu);
+	if (iif)
+		fprintf(s->out, "iif %s ", device_word(s, iif).text);
 	if (family == AF_INET6)
 		fprintf(s->out, "pref %s", preference_name(route->preference));
 	for (size_t i = 0; !single && i < route->path_count; i++) {

@@ -69,6 +69,7 @@ static void read_selector(struct script *s, struct selection *selection)
 	}
 }
 
+/* As in ip, a route of many paths has neither a gateway nor a device to be selected by. */
 static bool has_path(const struct selection *selection, const struct fib_rt *route)
 {
 	const struct fib_path *wanted = &selection->path;
@@ -78,9 +79,8 @@ static bool has_path(const struct selection *selection, const struct fib_rt *rou
 		return false;
 	if (!(selection->fields & FIELD_DEV))
 		return true;
-	for (size_t i = 0; i < route->path_count; i++)
-		if (route->paths[i].ifindex == wanted->ifindex)
-			return true;
+	if (route->path_count == 1)
+		return route->paths[0].ifindex == wanted->ifindex;
 	return !route->path_count && route->dst.family == AF_INET6 &&
 	       wanted->ifindex == FIB_LOOPBACK;
 }
@@ -131,6 +131,14 @@ static int compare_prefixes(const struct fib_prefix *a, const struct fib_prefix 
 	return by_address;
 }
 
+/* Source-specific routes come before all that their destination covers. */
+static int compare_nested(const struct fib_rt *a, const struct fib_rt *b)
+{
+	if (a->src.len && a->dst.len < b->dst.len && covers(&a->dst, &b->dst))
+		return -1;
+	return b->src.len && b->dst.len < a->dst.len && covers(&b->dst, &a->dst);
+}
+
 static int kernel_order(const void *left, const void *right)
 {
 	const struct selected *x = left, *y = right;
@@ -141,6 +149,8 @@ static int kernel_order(const void *left, const void *right)
 		order = COMPARE(a->table % 256, b->table % 256);
 	if (!order)
 		order = COMPARE(b->table, a->table);
+	if (!order)
+		order = compare_nested(a, b);
 	if (!order)
 		order = compare_prefixes(&a->dst, &b->dst, a->dst.family);
 	if (!order)
@@ -178,7 +188,7 @@ static int for_selected(struct script *s, selected_fn *act)
 
 static int show_one(struct script *s, const struct fib_rt *route, unsigned int fields)
 {
-	print_route(s, route, fields);
+	print_route(s, route, fields, 0);
 	return 0;
 }
 
