@@ -200,7 +200,10 @@ enum fib_kinds {
 
 FIB_API void fib_router_mark_stale(struct fib_router *router, unsigned int kinds);
 
-/** Remove what is still stale among @kinds. Return: how many things were. */
+/**
+ * Remove what is still stale among @kinds. In a mirror that sweeps routes in the same call, a stale
+ * address takes no route along. Return: how many things were stale.
+ */
 FIB_API size_t fib_router_sweep(struct fib_router *router, unsigned int kinds);
 
 /*

@@ -44,120 +44,126 @@ static void narrow_to_range(struct byte_test *test, size_t offset, size_t start,
 					   (uint8_t)(range.last >> shift), 0};
 }
 
-/* Return: whether @rule rules out any value of the byte at @offset. */
-ALWAYS_INLINE bool test_of(const struct rule *rule, size_t offset, struct byte_test *test)
+static struct byte_test test_of(const struct rule *rule, size_t offset)
 {
 	const uint8_t value = rule->value.bytes[offset], mask = rule->mask.bytes[offset];
-	*test = (struct byte_test){value, (uint8_t)(value | ~mask), mask};
+	struct byte_test test = {value, (uint8_t)(value | ~mask), mask};
 	if (offset >= offsetof(struct fib_flow, uid)) {
-		narrow_to_range(test, offset, offsetof(struct fib_flow, uid), 4, rule->uids);
-		narrow_to_range(test, offset, offsetof(struct fib_flow, sport), 2, rule->sports);
-		narrow_to_range(test, offset, offsetof(struct fib_flow, dport), 2, rule->dports);
+		narrow_to_range(&test, offset, offsetof(struct fib_flow, uid), 4, rule->uids);
+		narrow_to_range(&test, offset, offsetof(struct fib_flow, sport), 2, rule->sports);
+		narrow_to_range(&test, offset, offsetof(struct fib_flow, dport), 2, rule->dports);
 	}
-	return (test->low > 0 || test->high < UINT8_MAX) &&
-	       !(rule->policy.flags & FIB_POLICY_INVERT);
+	return test;
 }
 
-static bool allows(struct byte_test test, unsigned int value)
+uint64_t fib__tested_bytes(const struct rule *rule)
 {
-	return ((value ^ test.low) & test.mask) == 0;
+	uint64_t bytes = 0;
+	for (size_t i = 0; i < KEY_BYTES && !(rule->policy.flags & FIB_POLICY_INVERT); i++) {
+		const struct byte_test test = test_of(rule, i);
+		bytes |= (uint64_t)(test.low > 0 || test.high < UINT8_MAX) << i;
+	}
+	return bytes;
 }
 
-/* Give a row to each value that a rule names. Return: whether any rule tests the byte. */
-static bool plan_column(struct column *column, size_t offset, struct rule *const *rules,
-			size_t count)
+/* Step to the next value that @test allows. Return: false after the last. */
+static bool next_value(struct byte_test test, unsigned int *value)
 {
-	*column = (struct column){.offset = (uint16_t)offset, .row_count = 1};
+	*value = (((*value | test.mask) + 1) & ~(unsigned int)test.mask) | (test.low & test.mask);
+	return *value <= test.high;
+}
+
+/* The columns of the bytes in @tested are in order of their offsets. */
+static struct column *column_of(struct column *columns, uint64_t tested, size_t offset)
+{
+	return &columns[__builtin_popcountll(tested & (((uint64_t)1 << offset) - 1))];
+}
+
+/* Give a row to each value that a rule names. Return: the words of all rows. */
+static size_t plan_columns(struct column *columns, uint64_t tested, struct rule *const *rules,
+			   size_t count, size_t words)
+{
+	struct column *end = columns;
+	for (uint64_t rest = tested; rest; rest &= rest - 1)
+		*end++ = (struct column){.offset = (uint16_t)__builtin_ctzll(rest), .row_count = 1};
 	for (size_t i = 0; i < count; i++) {
-		struct byte_test test;
-		if (!test_of(rules[i], offset, &test))
-			continue;
-		for (unsigned int value = test.low; value <= test.high; value++)
-			if (allows(test, value) && !column->rows[value])
-				column->rows[value] = column->row_count++;
+		for (uint64_t rest = rules[i]->tested; rest; rest &= rest - 1) {
+			const size_t offset = (size_t)__builtin_ctzll(rest);
+			struct column *column = column_of(columns, tested, offset);
+			const struct byte_test test = test_of(rules[i], offset);
+			unsigned int value = test.low;
+			do {
+				if (!column->rows[value])
+					column->rows[value] = column->row_count++;
+			} while (column->row_count <= 256 && next_value(test, &value));
+		}
 	}
-	return column->row_count > 1;
+	size_t row_words = words; /* The block's first row has every rule. */
+	for (struct column *column = columns; column < end; column++) {
+		column->first_word = (uint32_t)row_words;
+		row_words += column->row_count * words;
+	}
+	return row_words;
 }
 
-static void fill_column(const struct rule_block *block, const struct column *column)
+/* A column's first row collects the rules that test it, and is turned around at the end. */
+static void fill_rows(const struct rule_block *block, uint64_t tested)
 {
-	uint64_t *rows = block->rows + column->first_word;
 	const size_t words = block->words;
-	memset(rows, 0, column->row_count * words * sizeof(*rows));
 	for (size_t i = 0; i < block->count; i++) {
 		const uint64_t bit = (uint64_t)1 << i % 64;
-		struct byte_test test;
-		if (!test_of(block->rules[i], column->offset, &test)) {
-			rows[i / 64] |= bit;
-			continue;
+		block->rows[i / 64] |= bit;
+		for (uint64_t rest = block->rules[i]->tested; rest; rest &= rest - 1) {
+			const size_t offset = (size_t)__builtin_ctzll(rest);
+			const struct column *column = column_of(block->columns, tested, offset);
+			const struct byte_test test = test_of(block->rules[i], offset);
+			uint64_t *word = block->rows + column->first_word + i / 64;
+			unsigned int value = test.low;
+			*word |= bit;
+			do
+				word[column->rows[value] * words] |= bit;
+			while (next_value(test, &value));
 		}
-		for (unsigned int value = test.low; value <= test.high; value++)
-			if (allows(test, value))
-				rows[column->rows[value] * words + i / 64] |= bit;
 	}
-	for (size_t row = 1; row < column->row_count; row++)
+	for (size_t c = 0; c < block->column_count; c++) {
+		uint64_t *rows = block->rows + block->columns[c].first_word;
 		for (size_t word = 0; word < words; word++)
-			rows[row * words + word] |= rows[word];
-}
-
-/* The bytes that some rule may test. */
-static union flow_key bytes_in_use(struct rule *const *rules, size_t count)
-{
-	union flow_key used = {0};
-	for (size_t i = 0; i < count; i++) {
-		for (size_t word = 0; word < ARRAY_SIZE(used.words); word++)
-			used.words[word] |= rules[i]->mask.words[word];
-		if (rules[i]->policy.flags & FIB_POLICY_UIDS)
-			used.flow.uid = UINT32_MAX;
-		if (rules[i]->policy.sports.last)
-			used.flow.sport = UINT16_MAX;
-		if (rules[i]->policy.dports.last)
-			used.flow.dport = UINT16_MAX;
+			rows[word] = ~rows[word];
+		for (size_t word = words; word < block->columns[c].row_count * words; word++)
+			rows[word] |= rows[word & (words - 1)];
 	}
-	return used;
 }
 
 struct rule_block *fib__block_compile(struct fib_router *router, struct rule *const *rules,
 				      size_t count)
 {
-	const union flow_key used = bytes_in_use(rules, count);
-	uint32_t words = PIECE_WORDS;
-	while (64 * words < count)
-		words *= 2;
-	struct column column;
-	size_t column_count = 0, row_words = words; /* The first row has every rule. */
-	for (size_t offset = 0; offset < KEY_BYTES; offset++) {
-		if (used.bytes[offset] && plan_column(&column, offset, rules, count)) {
-			column_count++;
-			row_words += (size_t)column.row_count * words;
-		}
+	struct rule_block model = {.count = (uint32_t)count, .words = PIECE_WORDS};
+	uint64_t tested = 0;
+	while (64 * (size_t)model.words < count)
+		model.words *= 2;
+	for (size_t i = 0; i < count; i++) {
+		tested |= rules[i]->tested;
+		model.names_links |= rules[i]->iif || rules[i]->oif;
 	}
-	const size_t head =
-		sizeof(struct rule_block) + count * sizeof(*rules) + column_count * sizeof(column);
-	const size_t size = head + CACHE_LINE + row_words * sizeof(uint64_t);
-	struct rule_block *block = new_object(router, size);
-	if (!block)
+	model.column_count = (uint32_t)__builtin_popcountll(tested);
+	const size_t columns_size = model.column_count * sizeof(struct column);
+	struct column *columns = new_object(router, columns_size);
+	if (!columns)
 		return NULL;
-	*block = (struct rule_block){.size = size,
-				     .count = (uint32_t)count,
-				     .words = words,
-				     .names_links = used.flow.iif || used.flow.oif,
-				     .rules = (struct rule **)(block + 1)};
-	block->columns = (struct column *)(block->rules + count);
-	block->rows = (uint64_t *)ROUND_UP((uintptr_t)block + head, CACHE_LINE);
-	memcpy(block->rules, rules, count * sizeof(*rules));
-	memset(block->rows, 0, words * sizeof(uint64_t));
-	for (size_t i = 0; i < count; i++)
-		block->rows[i / 64] |= (uint64_t)1 << i % 64;
-	row_words = words;
-	for (size_t offset = 0; offset < KEY_BYTES; offset++) {
-		if (!used.bytes[offset] || !plan_column(&column, offset, rules, count))
-			continue;
-		column.first_word = (uint32_t)row_words;
-		row_words += (size_t)column.row_count * words;
-		block->columns[block->column_count++] = column;
-		fill_column(block, &column);
+	const size_t rows_size =
+		plan_columns(columns, tested, rules, count, model.words) * sizeof(uint64_t);
+	const size_t head = sizeof(model) + count * sizeof(*rules) + columns_size;
+	model.size = head + CACHE_LINE + rows_size;
+	struct rule_block *block = new_object(router, model.size);
+	if (block) {
+		*block = model;
+		block->rules = memcpy(block + 1, rules, count * sizeof(*rules));
+		block->columns = memcpy(block->rules + count, columns, columns_size);
+		block->rows =
+			memset((void *)ROUND_UP((uintptr_t)block + head, CACHE_LINE), 0, rows_size);
+		fill_rows(block, tested);
 	}
+	free_object(router, columns, columns_size);
 	return block;
 }
 

@@ -150,7 +150,7 @@ int fib__check_path(const struct fib_router *router, const struct path_use *use,
 		path->gateway = address_from(0, NULL);
 	if (use->trusted)
 		return link_find(router, path->ifindex) ? 0 : -ENODEV;
-	path->flags &= FIB_PATH_ONLINK | (use->trusted ? FIB_PATH_DEAD : 0U);
+	path->flags &= FIB_PATH_ONLINK;
 	if (!path->gateway.family)
 		return check_direct(router, use, path);
 	return family == AF_INET ? check_gateway4(router, use, path)

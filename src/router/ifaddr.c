@@ -65,9 +65,11 @@ static void remove_at(struct fib_router *router, struct link *link, struct ifadd
 	fib__ifaddr_withdraw(router, link, info);
 	if (!has_address(link, &info->local, true))
 		fib_locals_remove(router->locals, &info->local, info->ifindex);
-	if (info->local.family == AF_INET && !has_address(link, &info->local, false))
+	const bool takes_routes =
+		info->local.family == AF_INET && !(address->stale && router->routes_are_resynced);
+	if (takes_routes && !has_address(link, &info->local, false))
 		fib__hops_update(router, link, AF_INET, HOPS_ABANDON);
-	if (info->local.family == AF_INET && !fib__locals_has(router->locals, &info->local, 0))
+	if (takes_routes && !fib__locals_has(router->locals, &info->local, 0))
 		fib__routes_sweep(router, goes_with_source, &info->local);
 	free_object(router, address, sizeof(*address));
 }

@@ -100,7 +100,7 @@ static int visit_nexthop(const struct set_node *node, void *ctx)
 				   .family = object->family,
 				   .protocol = object->protocol};
 	if (object->kind != FIB_NEXTHOP_GROUP) {
-		fib__nexthop_read(object, &info.path);
+		fib__nexthop_read(object, 0, &info.path);
 		if (object->kind == FIB_NEXTHOP_BLACKHOLE)
 			info.path.ifindex = 0;
 		return listing->visit.nexthop(listing->ctx, &info);
@@ -152,7 +152,9 @@ static int visit_route(const struct listing *listing, const struct fib_route *en
 		.protocol = record->protocol,
 		.nexthop_id = nexthop ? nexthop->id : 0,
 		.paths = paths,
-		.path_count = nexthop ? fib__nexthop_read(nexthop, paths) : 0,
+		.path_count = nexthop ? fib__nexthop_read(nexthop,
+							  FIB_PATH_DEAD | FIB_PATH_LINKDOWN, paths)
+				      : 0,
 	};
 	const int result = listing->visit.route(listing->ctx, &route);
 	if (paths != few)

@@ -45,7 +45,8 @@ struct fib_locals {
 	pthread_mutex_t lock;
 	struct fib_allocator allocator;
 	struct grace_clock *clock;
-	struct array *retired; /* newest first */
+	struct array *retired, **retired_end; /* oldest first */
+	uint64_t retired_count, freed_count;
 	size_t bytes, retired_bytes;
 	uint32_t counts[2];
 };
@@ -179,24 +180,23 @@ static size_t size_of(const struct array *array)
 	return array_size((size_t)array->mask + 1, array->key_words);
 }
 
-static void free_retired(struct fib_locals *locals, struct array *array)
+static void free_oldest(struct fib_locals *locals)
 {
-	for (struct array *next; array; array = next) {
-		const size_t size = size_of(array);
-		next = array->next_retired;
-		locals->bytes -= size;
-		locals->retired_bytes -= size;
-		fib__block_give(&locals->allocator, array, size, sizeof(void *));
-	}
+	struct array *array = locals->retired;
+	const size_t size = size_of(array);
+	locals->retired = array->next_retired;
+	if (!locals->retired)
+		locals->retired_end = &locals->retired;
+	locals->freed_count++;
+	locals->bytes -= size;
+	locals->retired_bytes -= size;
+	fib__block_give(&locals->allocator, array, size, sizeof(void *));
 }
 
 static void free_due(struct fib_locals *locals)
 {
-	struct array **link = &locals->retired;
-	while (*link && !fib__grace_is_due(locals->clock, (*link)->ticket))
-		link = &(*link)->next_retired;
-	free_retired(locals, *link);
-	*link = NULL;
+	while (locals->retired && fib__grace_is_due(locals->clock, locals->retired->ticket))
+		free_oldest(locals);
 }
 
 static void republish(struct fib_locals *locals, struct array **link, struct array *array)
@@ -207,8 +207,9 @@ static void republish(struct fib_locals *locals, struct array **link, struct arr
 	if (!old)
 		return;
 	old->ticket = fib__grace_ticket(locals->clock);
-	old->next_retired = locals->retired;
-	locals->retired = old;
+	*locals->retired_end = old;
+	locals->retired_end = &old->next_retired;
+	locals->retired_count++;
 	locals->retired_bytes += size_of(old);
 }
 
@@ -327,19 +328,14 @@ size_t fib__locals_reclaim(struct fib_locals *locals)
 int fib__locals_barrier(struct fib_locals *locals)
 {
 	pthread_mutex_lock(&locals->lock);
-	struct array *waiting = locals->retired;
-	locals->retired = NULL;
+	const uint64_t retired = locals->retired_count;
+	const bool waits = locals->retired;
 	pthread_mutex_unlock(&locals->lock);
 
-	const int error = waiting ? fib__grace_wait(locals->flavor) : 0;
+	const int error = waits ? fib__grace_wait(locals->flavor) : 0;
 	pthread_mutex_lock(&locals->lock);
-	struct array **end = &locals->retired;
-	while (*end)
-		end = &(*end)->next_retired;
-	if (error)
-		*end = waiting;
-	else
-		free_retired(locals, waiting);
+	while (!error && locals->retired && locals->freed_count < retired)
+		free_oldest(locals);
 	pthread_mutex_unlock(&locals->lock);
 	return error;
 }
@@ -374,6 +370,7 @@ int fib_locals_create(struct fib_locals **out, const struct fib_locals_opts *giv
 				      .flavor = opts.rcu_flavor,
 				      .allocator = *allocator,
 				      .clock = clock,
+				      .retired_end = &locals->retired,
 				      .bytes = sizeof(*locals)};
 	pthread_mutex_init(&locals->lock, NULL);
 	*out = locals;
@@ -390,7 +387,8 @@ void fib_locals_destroy(struct fib_locals *locals)
 		if (array)
 			fib__block_give(&allocator, array, size_of(array), sizeof(void *));
 	}
-	free_retired(locals, locals->retired);
+	while (locals->retired)
+		free_oldest(locals);
 	pthread_mutex_destroy(&locals->lock);
 	fib__block_give(&allocator, locals, sizeof(*locals), CACHE_LINE);
 }

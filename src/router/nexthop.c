@@ -48,7 +48,7 @@ size_t fib__nexthop_width(const struct nexthop *nexthop)
 	return width;
 }
 
-size_t fib__nexthop_read(const struct nexthop *nexthop, struct fib_path *out)
+size_t fib__nexthop_read(const struct nexthop *nexthop, uint32_t states, struct fib_path *out)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < nexthop->paths->count; i++) {
@@ -57,7 +57,7 @@ size_t fib__nexthop_read(const struct nexthop *nexthop, struct fib_path *out)
 			continue;
 		out[count] = path->hop->spec;
 		out[count].weight = path->weight;
-		out[count++].flags |= path->hop->state & (FIB_PATH_DEAD | FIB_PATH_LINKDOWN);
+		out[count++].flags |= path->hop->state & states;
 	}
 	return count;
 }
@@ -71,7 +71,7 @@ static bool needs_carrier(const struct hop *hop)
 static bool has_ipv4_address(const struct link *link)
 {
 	const struct ifaddr *at = link->addresses;
-	while (at && at->info.local.family != AF_INET)
+	while (at && (at->info.local.family != AF_INET || at->stale))
 		at = at->next;
 	return at;
 }
@@ -81,7 +81,7 @@ static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 {
 	if (!hop->link || hop->owner->to_host || hop->owner->id)
 		return false;
-	if (!(hop->link->flags & FIB_LINK_UP))
+	if (!(hop->link->flags & FIB_LINK_UP) || (spec->flags & HOP_SEVERED))
 		return true;
 	if (!(spec->flags & FIB_PATH_DEAD))
 		return false;
@@ -135,7 +135,8 @@ int fib__path_fill(struct fib_router *router, struct path *path, const struct fi
 	hop->spec.flags &= FIB_PATH_ONLINK;
 	if (hop->link)
 		chain_add(&hop->link->hops, &hop->on_link);
-	follow_link(hop, is_told_severed(hop, spec));
+	follow_link(hop,
+		    is_mirror(router) ? is_told_severed(hop, spec) : spec->flags & HOP_SEVERED);
 	path->weight = spec->weight;
 	fib__path_attach(path, hop);
 	return 0;

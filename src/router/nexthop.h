@@ -28,8 +28,8 @@ void fib__nexthop_balance(struct nexthop *nexthop);
 /* The paths that have not been taken out. */
 size_t fib__nexthop_width(const struct nexthop *nexthop);
 
-/* Copy them to @out, with their weights and states. Return: their number. */
-size_t fib__nexthop_read(const struct nexthop *nexthop, struct fib_path *out);
+/* Copy them to @out, with their weights and those of @states that they are in. Return: how many. */
+size_t fib__nexthop_read(const struct nexthop *nexthop, uint32_t states, struct fib_path *out);
 
 struct paths *fib__paths_new(struct fib_router *router, struct nexthop *nexthop, size_t count);
 void fib__paths_retire(struct fib_router *router, struct paths *paths);

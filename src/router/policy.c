@@ -126,6 +126,7 @@ static void compile_selectors(struct rule *rule)
 	rule->sports = policy->sports.last ? policy->sports : any;
 	rule->dports = policy->dports.last ? policy->dports : any;
 	rule->uids = policy->flags & FIB_POLICY_UIDS ? policy->uids : any;
+	rule->tested = fib__tested_bytes(rule);
 	rule->is_exact = !(policy->flags & (FIB_POLICY_INVERT | FIB_POLICY_UIDS)) &&
 			 policy->sports.first == policy->sports.last &&
 			 policy->dports.first == policy->dports.last;

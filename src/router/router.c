@@ -119,6 +119,8 @@ size_t fib_router_sweep(struct fib_router *router, unsigned int kinds)
 	swept += fib__routes_sweep(router, is_stale, &kinds);
 	if (kinds & FIB_KIND_NEXTHOPS)
 		swept += sweep_objects(router, false);
+	router->routes_are_resynced =
+		is_mirror(router) && (kinds & (FIB_KIND_ROUTES | FIB_KIND_KERNEL_ROUTES));
 	for (struct link *link; (link = next_link(router, &position));) {
 		if (kinds & FIB_KIND_ADDRESSES)
 			swept += fib__ifaddrs_remove(router, link, 0, true);
@@ -127,6 +129,7 @@ size_t fib_router_sweep(struct fib_router *router, unsigned int kinds)
 			swept++;
 		}
 	}
+	router->routes_are_resynced = false;
 	fib__change_end(router, 0);
 	return swept;
 }

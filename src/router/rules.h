@@ -18,6 +18,7 @@ union flow_key {
 struct rule {
 	union flow_key value, mask; /* the selectors other than ranges */
 	struct fib_range sports, dports, uids;
+	uint64_t tested; /* a bit for each byte of the key that can rule it out */
 	struct table *table;
 	bool has_target; /* shared: a rule has the priority that this one goes to */
 	bool removed;	 /* shared: its block could not be rebuilt without it */
@@ -37,6 +38,8 @@ struct rule_block {
 	struct column *columns;
 	uint64_t *rows;
 };
+
+uint64_t fib__tested_bytes(const struct rule *rule);
 
 /* Compile at most BLOCK_RULES rules. NULL if there is no memory. */
 struct rule_block *fib__block_compile(struct fib_router *router, struct rule *const *rules,

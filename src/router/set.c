@@ -13,7 +13,7 @@ static struct set_node tombstone;
 
 static size_t slots_size(size_t count)
 {
-	return sizeof(struct set_slots) + count * sizeof(struct set_node *);
+	return object_size(sizeof(struct set_slots) + count * sizeof(struct set_node *));
 }
 
 static uint32_t home_of(const struct set_slots *slots, uint32_t key)

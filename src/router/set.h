@@ -8,6 +8,12 @@
 
 #include "base/heap.h"
 
+/* The pool takes a page for each size, so a router's many kinds of object share a few. */
+ALWAYS_INLINE size_t object_size(size_t size)
+{
+	return MAX(ROUND_UP(size, 32), (size_t)96);
+}
+
 /* Embedded in each object. A set whose keys are 32-bit numbers needs no other comparison. */
 struct set_node {
 	uint32_t key;

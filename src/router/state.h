@@ -186,6 +186,7 @@ struct fib_router {
 	size_t route_count, address_count, rule_counts[2];
 	uint32_t last_name_id, last_serial;
 	bool needs_sweep;
+	bool routes_are_resynced; /* during a mirror's sweep: stale addresses take no route along */
 };
 
 ALWAYS_INLINE bool is_mirror(const struct fib_router *router)
@@ -218,17 +219,17 @@ ALWAYS_INLINE struct record *record_at(const struct fib_router *router, uint32_t
 
 ALWAYS_INLINE void *new_object(struct fib_router *router, size_t size)
 {
-	return fib__alloc(&router->heap, HEAP_OTHER, size);
+	return fib__alloc(&router->heap, HEAP_OTHER, object_size(size));
 }
 
 ALWAYS_INLINE void free_object(struct fib_router *router, void *object, size_t size)
 {
-	fib__free(&router->heap, HEAP_OTHER, object, size);
+	fib__free(&router->heap, HEAP_OTHER, object, object_size(size));
 }
 
 ALWAYS_INLINE void retire_object(struct fib_router *router, void *object, size_t size)
 {
-	fib__retire(&router->heap, HEAP_OTHER, object, size);
+	fib__retire(&router->heap, HEAP_OTHER, object, object_size(size));
 }
 
 ALWAYS_INLINE void advance_epoch(struct fib_router *router)

@@ -125,7 +125,7 @@ static int respell(struct fib_router *router, const struct site *site, struct al
 	struct fib_path *paths = new_object(router, room * sizeof(*paths));
 	if (!paths)
 		return -ENOMEM;
-	size_t count = fib__nexthop_read(base, paths);
+	size_t count = fib__nexthop_read(base, HOP_SEVERED, paths);
 	/* Linux shows the weight of a lone path only once another joins it. */
 	for (size_t i = 0; plus && i < plus->paths->count; i++) {
 		const struct fib_path *spec = &plus->paths->at[i].hop->spec;

@@ -1,6 +1,7 @@
 # libFuzzer targets, one a line: NAME: [sources, dependencies]. Each becomes fuzz_NAME, and starts
 # from the files in corpus/NAME if that folder exists.
 fuzz_targets = {
+  'batch': [files('batch.c'), [batch_dep]],
   'table': [files('table.c'), [table_rig_dep]],
   'mrt': [files('mrt.c', 'read_file.c'), [routefile_dep]],
   'packet': [files('packet.c'), [forward_packets_dep]],

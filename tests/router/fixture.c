@@ -84,3 +84,25 @@ struct fib_router_stats stats_of(const struct fib_router *router)
 	assert_int_equal(fib_router_read_stats(router, &stats), 0);
 	return stats;
 }
+
+bool same_decision(const struct fib_decision *a, const struct fib_decision *b)
+{
+	return a->error == b->error && a->type == b->type && a->table == b->table &&
+	       a->ifindex == b->ifindex && a->mtu == b->mtu && a->nexthop_id == b->nexthop_id &&
+	       a->user == b->user && a->gateway_family == b->gateway_family &&
+	       a->source_family == b->source_family &&
+	       IN6_ARE_ADDR_EQUAL(&a->gateway.v6, &b->gateway.v6) &&
+	       IN6_ARE_ADDR_EQUAL(&a->source.v6, &b->source.v6);
+}
+
+int fixture_set_up(void **state)
+{
+	*state = fixture_open((struct fib_router_opts){0});
+	return 0;
+}
+
+int fixture_tear_down(void **state)
+{
+	script_close(*state);
+	return 0;
+}

@@ -8,10 +8,15 @@
 #include "support/test.h"
 
 /* ethN has 10.0.N.1/24 and fd00:N::1/64, and is the link that ETH(N) numbers. */
-#define ETH(n) (3U + 2 * (n))
+#define ETH(n) (3 + 2 * (uint32_t)(n))
 
 /* A script on a router with the links of cases/setup.txt. @opts.size is filled in. */
 struct script *fixture_open(struct fib_router_opts opts);
+
+/* A test whose state is such a script. */
+int fixture_set_up(void **state);
+int fixture_tear_down(void **state);
+#define FIXTURE_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_set_up, fixture_tear_down)
 
 /* The text of a file of cases/, to be freed. */
 char *fixture_read(const char *name);
@@ -28,6 +33,7 @@ char *fixture_dump(struct script *s);
 
 struct fib_flow flow_to(const char *dst);
 struct fib_decision decide(const struct fib_router *router, const char *dst);
+bool same_decision(const struct fib_decision *a, const struct fib_decision *b);
 struct fib_router_stats stats_of(const struct fib_router *router);
 
 #endif

@@ -277,3 +277,15 @@ struct fib_flow random_flow(struct rng *rng, uint8_t family)
 	flow.dport = (uint16_t)rng_below(rng, 600);
 	return flow;
 }
+
+int run_command(struct script *s, const struct command *command)
+{
+	struct command copy = *command;
+	static FILE *sink;
+	if (!sink)
+		sink = fopen("/dev/null", "we");
+	s->out = sink;
+	const int error = script_run(s, copy.family, copy.text);
+	assert_string_equal(s->complaint, "");
+	return error;
+}

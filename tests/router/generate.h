@@ -6,14 +6,16 @@
 #ifndef ROUTER_GENERATE_H
 #define ROUTER_GENERATE_H
 
-#include <libfib/router.h>
-
+#include "batch/script.h"
 #include "support/random.h"
 
 struct command {
 	char text[400];
 	uint8_t family; /* to run it with; 0 for a group */
 };
+
+/* Return: as script_run(); a complaint fails the test. */
+int run_command(struct script *s, const struct command *command);
 
 /* A change to a route, a rule, a next hop, an address or a link. */
 struct command random_change(struct rng *rng, uint8_t family);

@@ -1,7 +1,7 @@
 router_fixture_dep = declare_dependency(
   link_with: static_library(
     'router_fixture',
-    files('fixture.c', 'generate.c'),
+    files('fixture.c', 'generate.c', 'copy.c'),
     c_args: '-DCASES_DIR="@0@"'.format(meson.current_source_dir() / 'cases'),
     dependencies: [batch_dep, test_support_dep],
   ),
@@ -9,7 +9,7 @@ router_fixture_dep = declare_dependency(
   dependencies: [batch_dep, test_support_dep],
 )
 
-foreach name : ['cases']
+foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'races', 'rules']
   test(
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),
@@ -17,6 +17,19 @@ foreach name : ['cases']
     timeout: 300,
   )
 endforeach
+
+test(
+  'router_faults',
+  executable(
+    'test_router_faults',
+    'test_faults.c',
+    link_whole: libfib.get_static_lib(),
+    link_args: '-Wl,--wrap=fib__alloc',
+    dependencies: [router_fixture_dep, urcu_dep],
+  ),
+  suite: 'router',
+  timeout: 300,
+)
 
 router_ip = find_program('ip', '/usr/sbin/ip', '/sbin/ip', required: false)
 # The preloaded library must be of ip's own architecture.

@@ -23,7 +23,8 @@ struct pair {
 	FILE *log;
 	char *log_text;
 	size_t log_size;
-	bool has_failed;
+	bool may_reorder; /* the last change may have taken the first path out of an IPv6 route */
+	bool has_failed, has_ended;
 };
 
 static char *router_run(struct script *s, uint8_t family, const char *command)
@@ -59,23 +60,31 @@ static char *without_differences(const char *command, char *text)
 	return text;
 }
 
-static bool uses_objects(const struct pair *p)
+static bool has_same_lines(const char *a, const char *b)
+{
+	for (const char *end; (end = strchr(a, '\n')); a = end + 1)
+		if (!memmem(b, strlen(b), a, (size_t)(end + 1 - a)))
+			return false;
+	return true;
+}
+
+static bool routes_mention(const struct pair *p, const char *word)
 {
 	char *routes = router_run(p->script, p->family, "route show table all");
-	const bool uses = strstr(routes, "nhid");
+	const bool found = strstr(routes, word);
 	free(routes);
-	return uses;
+	return found;
 }
 
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
 static void compare(struct pair *p, uint8_t family, const char *command, int tries)
 {
-	if (p->has_failed)
+	if (p->has_ended)
 		return;
 	char *ours = without_differences(command, router_run(p->script, family, command));
 	/* Where no route agrees, Linux may delete one without a source or with an object. */
 	const bool is_unsafe = family == AF_INET6 && strncmp(command, "route del", 9) == 0 &&
-			       *ours && (strstr(command, " from ") || uses_objects(p));
+			       *ours && (strstr(command, " from ") || routes_mention(p, "nhid"));
 	char *theirs = is_unsafe ? strdup(ours) : NULL;
 	for (int i = 0; i < tries && (!theirs || strcmp(ours, theirs) != 0); i++) {
 		if (theirs)
@@ -83,9 +92,15 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 		free(theirs);
 		theirs = without_differences(command, kernel_run(family, command));
 	}
-	p->has_failed = !theirs || strcmp(ours, theirs) != 0;
-	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get"))
+	p->has_ended = !theirs || strcmp(ours, theirs) != 0;
+	p->has_failed =
+		p->has_ended && !(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
+				  has_same_lines(ours, theirs));
+	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get")) {
 		fprintf(p->log, "%s\n", command);
+		p->may_reorder = family == AF_INET6 && strstr(command, " del ") &&
+				 (strstr(command, " via ") || command[0] == 'l');
+	}
 	if (p->has_failed) {
 		fflush(p->log);
 		printf("%s=== %s\n--- libfib\n%s--- Linux\n%s===\n", p->log_text, command, ours,
@@ -109,7 +124,10 @@ static void ask(struct pair *p, const char *question)
 {
 	char command[sizeof(struct command) + 32];
 	/* In Linux, an object on another link hides the IPv4 routes that follow it. */
-	if (p->family == AF_INET && strstr(question, "oif") && uses_objects(p))
+	if (p->family == AF_INET && strstr(question, "oif") && routes_mention(p, "nhid"))
+		return;
+	/* And behind a dead IPv6 route, it puts the interface before the metric. */
+	if (p->family == AF_INET6 && strstr(question, "if eth") && routes_mention(p, "dead"))
 		return;
 	snprintf(command, sizeof(command), "route get fibmatch %s", question);
 	char *match = router_run(p->script, p->family, command);
@@ -150,11 +168,11 @@ static bool script_agrees(uint8_t family, uint64_t seed)
 	p.log = open_memstream(&p.log_text, &p.log_size);
 	kernel_start();
 	settle(&p);
-	for (int i = 0; i < STEPS && !p.has_failed; i++)
+	for (int i = 0; i < STEPS && !p.has_ended; i++)
 		step(&p, &rng);
 	compare(&p, family, "link del eth2", 1);
 	compare(&p, family, "route show table all", 1);
-	compare(&p, family, "route flush dev eth0", 1);
+	compare(&p, family, "route flush dev eth0 proto kernel", 1);
 	compare(&p, family, "rule flush", 1);
 	compare(&p, family, "route show table all", 1);
 	compare(&p, family, "rule show", 1);

@@ -39,13 +39,17 @@ static int is_group(void *ctx, const struct fib_nexthop *nexthop)
 	return nexthop->kind == FIB_NEXTHOP_GROUP;
 }
 
-static void print_key(const struct script *s, const struct fib_rt *route)
+enum fib_type shown_type(const struct script *s, const struct fib_rt *route)
 {
-	enum fib_type type = route->type;
-
 	if (route->nexthop_id &&
 	    fib_router_each_nexthop(s->router, route->nexthop_id, is_blackhole, (void *)s) > 0)
-		type = FIB_TYPE_BLACKHOLE;
+		return FIB_TYPE_BLACKHOLE;
+	return route->type;
+}
+
+static void print_key(const struct script *s, const struct fib_rt *route)
+{
+	const enum fib_type type = shown_type(s, route);
 	if (type != FIB_TYPE_UNICAST)
 		fprintf(s->out, "%s ", name_of(type_names, type).text);
 	fprintf(s->out, "%s ", prefix_word(&route->dst, "default").text);

@@ -8,6 +8,7 @@
 enum prefix_test { ANY_PREFIX, EXACT, ROOT, MATCH };
 
 struct selection {
+	const struct script *script;
 	enum prefix_test test;
 	struct fib_rt like; /* its destination, table, type, and those of @fields */
 	struct fib_path path;
@@ -93,7 +94,7 @@ static bool is_selected(const struct selection *selection, const struct fib_rt *
 
 	return ((test != EXACT && test != ROOT) || covers(&like->dst, &route->dst)) &&
 	       ((test != EXACT && test != MATCH) || covers(&route->dst, &like->dst)) &&
-	       (!like->type || like->type == route->type) &&
+	       (!like->type || like->type == shown_type(selection->script, route)) &&
 	       (!(fields & FIELD_PROTOCOL) || like->protocol == route->protocol) &&
 	       (!(fields & FIELD_SCOPE) || like->scope == route->scope) &&
 	       (!(fields & FIELD_METRIC) || like->metric == route->metric) &&
@@ -162,7 +163,7 @@ typedef int selected_fn(struct script *s, const struct fib_rt *route, unsigned i
 
 static int for_selected(struct script *s, selected_fn *act)
 {
-	struct selection selection = {.like.table = FIB_RT_MAIN};
+	struct selection selection = {.script = s, .like.table = FIB_RT_MAIN};
 
 	while (more_words(s))
 		read_selector(s, &selection);
