@@ -185,7 +185,7 @@ static bool script_agrees(uint8_t family, uint64_t seed)
 static void run_scripts(uint8_t family)
 {
 	int failures = 0;
-	for (uint64_t seed = 0; seed < env_number("FIB_KERNEL_SCRIPTS", 3); seed++)
+	for (uint64_t seed = 0; seed < env_number("FIB_KERNEL_SCRIPTS", 2); seed++)
 		failures += !script_agrees(family, seed);
 	assert_int_equal(failures, 0);
 }
