@@ -184,9 +184,8 @@ void resolver_process(struct resolver *resolver)
 			synchronise(resolver);
 		if (read(resolver->pipe[0], &key, sizeof(key)) != sizeof(key))
 			break;
-		if (neighbours_need(resolver->neighbours, &key) &&
-		    use_neighbour(resolver, &key) < 0 && errno == EPERM)
-			must(-1, "have the kernel find a neighbour");
+		if (neighbours_need(resolver->neighbours, &key))
+			use_neighbour(resolver, &key); /* if it fails, the worker asks again */
 	}
 }
 
@@ -206,6 +205,9 @@ void resolver_open(struct resolver *resolver, struct ports *ports, struct neighb
 	};
 	enlarge_buffers(resolver_events_fd(resolver), EVENT_BUFFER);
 	must(pipe2(resolver->pipe, O_NONBLOCK | O_CLOEXEC), "make a pipe");
+	/* A request of no family changes nothing, but shows now whether real ones are allowed. */
+	if (use_neighbour(resolver, &(struct neighbour_key){0}) < 0 && errno == EPERM)
+		must(-1, "have the kernel find neighbours");
 	synchronise(resolver);
 }
 

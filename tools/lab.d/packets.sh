@@ -16,6 +16,8 @@ check_refusals() {
 	check "an unknown interface is refused" says "no interface 'h9'" on r fibrouter h1 h9
 	check "so is one named twice" says 'h1 is named twice' on r fibrouter h1 h1
 	check "and one that is not Ethernet" says 'lo is not an Ethernet' on r fibrouter lo
+	check "a missing privilege is named at the start" \
+		says 'find neighbours.*CAP_NET_ADMIN' on r setpriv --bounding-set -net_admin fibrouter h1
 	local path
 	for path in ipv4/conf/h2/forwarding ipv6/conf/all/forwarding; do
 		setting r $path 1
