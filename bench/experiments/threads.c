@@ -89,24 +89,30 @@ static struct sheet *open_sheet(struct bench *bench, const struct workload *tabl
 	return bench_sheet(bench, "Reader threads", input, "threads");
 }
 
-void run_threads(struct bench *bench, int family)
+static void study_table(struct bench *bench, const struct workload *table)
 {
 	size_t lookups = bench->options.quick ? 4096 : 1000000;
+	struct sheet *sheet = open_sheet(bench, table);
+	struct traffic traffic = traffic_new(table, TRAFFIC_ROUTED, lookups);
+	struct lineup lineup;
 
+	lineup_open(&lineup, bench, sheet, table,
+		    WITH_ENGINES | WITH_RWLOCK | WITH_DPDK | WITH_LINUX);
+	lineup_load(&lineup, table);
+	race_threads(bench, sheet, &lineup,
+		     (struct heat){.traffic = &traffic, CALL_SINGLE, .lookups = lookups});
+	lineup_close(&lineup);
+	traffic_free(&traffic);
+}
+
+void run_threads(struct bench *bench, int family)
+{
 	for (size_t count = 1; count <= 100000 && count <= bench->options.max_routes; count *= 10) {
 		struct workload table = shape_scattered(family, family == AF_INET ? 24 : 64, count);
-		struct sheet *sheet = open_sheet(bench, &table);
-		struct traffic traffic = traffic_new(&table, TRAFFIC_ROUTED, lookups);
-		struct lineup lineup;
 
 		workload_draw_nexthops(&table, bench_nexthops(bench));
-		lineup_open(&lineup, bench, sheet, &table,
-			    WITH_ENGINES | WITH_RWLOCK | WITH_DPDK | WITH_LINUX);
-		lineup_load(&lineup, &table);
-		race_threads(bench, sheet, &lineup,
-			     (struct heat){.traffic = &traffic, CALL_SINGLE, .lookups = lookups});
-		lineup_close(&lineup);
-		traffic_free(&traffic);
+		if (bench_wants_shape(bench, table.name))
+			study_table(bench, &table);
 		workload_free(&table);
 	}
 }
@@ -114,6 +120,9 @@ void run_threads(struct bench *bench, int family)
 /* On the user's own table, for a slice of time each, and in batches too. */
 void run_threads_on_view(struct bench *bench, const struct workload *input)
 {
+	if (!bench_wants_shape(bench, input->name))
+		return;
+
 	struct sheet *sheet = open_sheet(bench, input);
 	struct traffic traffic = bench_traffic(bench, input, TRAFFIC_ROUTED);
 	struct lineup lineup;

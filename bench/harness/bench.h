@@ -36,7 +36,7 @@ uint32_t bench_nexthops(const struct bench *bench);
 struct traffic bench_traffic(const struct bench *bench, const struct workload *workload,
 			     enum traffic_kind kind);
 
-/* Whether --shape lets a made-up table through. */
+/* Whether --shape lets a table through. */
 bool bench_wants_shape(const struct bench *bench, const char *name);
 
 /* A table of libfib's, not yet created. */

@@ -30,7 +30,7 @@ struct options {
 	uint32_t nexthops;     /* 0 for a file's own labels */
 	size_t view_routes;    /* of the synthetic view; 0 for the Internet's size */
 	size_t max_routes;     /* of the tables that experiments make up */
-	const char *shape;     /* only the made-up tables whose names contain it */
+	const char *shape;     /* only the tables whose names contain it */
 
 	unsigned int engines, peers, calls, traffic;
 	enum fib_simd simd;
