@@ -1,6 +1,6 @@
 # The programs in the manual, by page. Each must print the text block that follows it.
 cut_block = find_program('cut-block')
-foreach name, page : {'readme': 'README.md', 'api': 'docs/api.md', 'concurrency': 'docs/concurrency.md', 'memory': 'docs/memory.md'}
+foreach name, page : {'readme': 'README.md', 'api': 'docs/api.md', 'concurrency': 'docs/concurrency.md', 'memory': 'docs/memory.md', 'router': 'docs/router.md'}
   page = files(meson.project_source_root() / page)
   source = custom_target(
     output: name + '_example.c',

@@ -13,7 +13,7 @@ foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'races',
   test(
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),
-    suite: 'router',
+    suite: name in ['locals', 'races'] ? ['router', 'torture'] : 'router',
     timeout: 300,
   )
 endforeach
@@ -29,6 +29,18 @@ test(
   ),
   suite: 'router',
   timeout: 300,
+)
+
+test(
+  'router_fibctl',
+  find_program('fibctl-batch'),
+  args: [
+    fibctl,
+    meson.current_source_dir() / 'cases',
+    files(meson.project_source_root() / 'docs/router.md'),
+    files('../docs/cut-block'),
+  ],
+  suite: 'router',
 )
 
 router_ip = find_program('ip', '/usr/sbin/ip', '/sbin/ip', required: false)
