@@ -22,10 +22,6 @@ add_project_arguments(
   ),
   language: 'c',
 )
-if get_option('b_sanitize') != 'none' and cc.get_id() == 'clang'
-  # A sanitizer's checks keep loops from being unrolled as asked.
-  add_project_arguments('-Wno-pass-failed', language: 'c')
-endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')

@@ -78,7 +78,7 @@ static size_t next_chunk_pages(const struct pool *pool)
 
 	while (pages >= 8 * step)
 		step *= 2;
-	return pages - pages % step;
+	return MAX(pages - pages % step, (size_t)1);
 }
 
 static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
