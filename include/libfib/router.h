@@ -34,6 +34,9 @@ enum fib_router_flags {
 	FIB_ROUTER_MIRROR = 1,
 	FIB_ROUTER_NO_SHORTCUT = 2, /* evaluate even the default rules, to measure their cost */
 	FIB_ROUTER_HASH_PORTS = 4,  /* the router's own flow hash is FIB_HASH_L4 */
+	/* Next-hop objects are not deleted when their link loses carrier, but dead until it is
+	   back. */
+	FIB_ROUTER_KEEP_NEXTHOPS = 8,
 };
 
 /** Zero means the default in every field after @size. */
@@ -168,11 +171,23 @@ struct fib_rt_change {
 };
 
 /**
- * Make @n changes in order, each succeeding or failing by itself. This is the fast way to load a
- * table: pass thousands at a time. Return: how many failed, or -EINVAL.
+ * Make @n changes in order, each succeeding or failing by itself. It takes one turn at the router.
+ * Return: how many failed, or -EINVAL.
  */
 FIB_API ssize_t fib_router_apply(struct fib_router *router, struct fib_rt_change *changes,
 				 size_t n);
+
+/**
+ * The fast way to fill a mirror's empty tables, in any number of calls. It is as fib_router_apply()
+ * for verbs up to FIB_VERB_REPLACE, but holds new routes back from lookups and listings until
+ * fib_router_end_load() or any other change. A table's routes should come together, and a prefix's
+ * must: if a prefix comes again after others, its route may count as a replacement.
+ * Return: how many failed, or -EINVAL, also if @router is no mirror.
+ */
+FIB_API ssize_t fib_router_load(struct fib_router *router, struct fib_rt_change *changes, size_t n);
+
+/** Return: 0, or why some routes that were held back could not be added after all. */
+FIB_API int fib_router_end_load(struct fib_router *router);
 
 /* Rules. They run by ascending priority, then oldest first. */
 

@@ -119,12 +119,29 @@ static bool are_peers(const struct fib_rt *a, const struct fib_rt *b)
 	       a->metric == b->metric;
 }
 
+static void apply_batch(struct follower *follower)
+{
+	struct batch *batch = &follower->batch;
+	struct fib_router *router = follower->target->router;
+	ssize_t failed = follower->is_loading
+				 ? fib_router_load(router, batch->changes, batch->count)
+				 : fib_router_apply(router, batch->changes, batch->count);
+	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
+		if (change->result == -EEXIST)
+			set_add(&follower->tangled, &change->route);
+		else if (change->result)
+			fib__follower_refused(follower, change->result, &change->route);
+		failed -= change->result != 0;
+	}
+	batch->count = batch->path_count = 0;
+}
+
 void fib__follow_dumped_route(struct follower *follower)
 {
 	struct batch *batch = &follower->batch;
 	const struct fib_rt *route = route_at_hand(follower);
 	if (batch->count == BATCH_ROUTES || batch->path_count + route->path_count > BATCH_PATHS)
-		fib__follower_flush(follower);
+		apply_batch(follower);
 	struct fib_rt_change *change = &batch->changes[batch->count++];
 	struct fib_path *paths = &batch->paths[batch->path_count];
 	change->verb = are_peers(route, &batch->previous) ? FIB_VERB_APPEND : FIB_VERB_REPLACE;
@@ -139,14 +156,8 @@ void fib__follow_dumped_route(struct follower *follower)
 
 void fib__follower_flush(struct follower *follower)
 {
-	struct batch *batch = &follower->batch;
-	ssize_t failed = fib_router_apply(follower->target->router, batch->changes, batch->count);
-	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
-		if (change->result == -EEXIST)
-			set_add(&follower->tangled, &change->route);
-		else if (change->result)
-			fib__follower_refused(follower, change->result, &change->route);
-		failed -= change->result != 0;
-	}
-	batch->count = batch->path_count = 0;
+	apply_batch(follower);
+	const int error = follower->is_loading ? fib_router_end_load(follower->target->router) : 0;
+	if (error)
+		fib__follower_refused(follower, error, &follower->batch.previous);
 }

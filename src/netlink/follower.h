@@ -48,7 +48,9 @@ struct refusal {
 struct follower {
 	struct target *target;
 	bool leaves_routes_to_fpm;
-	bool wants_dump;       /* the router may differ from the kernel; the owner clears it */
+	bool is_loading; /* the first dump, which is stored in one long step that nobody waits for
+			  */
+	bool wants_dump; /* the router may differ from the kernel; the owner clears it */
 	uint32_t common_flags; /* link flags that the sysctls for "all" set on every link */
 	struct refusal refusal;
 	struct nlmsghdr last_nexthop; /* the header of the last notification about one */

@@ -73,7 +73,7 @@ static void start_round(struct kernel *kernel)
 	kernel->round_due = NEVER;
 	kernel->is_verified = false;
 	kernel->follower.batch.previous = (struct fib_rt){0};
-	target->stats.dumps++;
+	kernel->follower.is_loading = target->stats.dumps++ == 0;
 	kernel->round.error = fib__channel_request(&kernel->channel, STAGE_SETTINGS);
 	kernel->phase = kernel->round.error ? PHASE_REPLAYING : PHASE_DUMPING;
 }

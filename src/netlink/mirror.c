@@ -166,6 +166,9 @@ int fib_mirror_open(struct fib_mirror **out, const struct fib_mirror_opts *given
 		return -EINVAL;
 	router_opts.size = sizeof(router_opts);
 	router_opts.flags |= FIB_ROUTER_MIRROR;
+	/* After a link flaps, zebra counts on groups that it does not send again. */
+	if (opts.flags & FIB_MIRROR_FPM)
+		router_opts.flags |= FIB_ROUTER_KEEP_NEXTHOPS;
 	router_opts.sources = FIB_SOURCES_LINUX;
 	error = fib_router_create(&router, &router_opts);
 	if (error)

@@ -88,7 +88,8 @@ static void take_state(struct fib_router *router, struct link *link, uint32_t fl
 		event = HOPS_REVIVE;
 	link->flags = flags;
 	link->mtu = mtu;
-	if (lost & (FIB_LINK_UP | FIB_LINK_CARRIER))
+	if ((lost & (FIB_LINK_UP | FIB_LINK_CARRIER)) &&
+	    !(router->flags & FIB_ROUTER_KEEP_NEXTHOPS))
 		fib__objects_remove_on(router, link);
 	fib__hops_update(router, link, 0, event);
 	advance_epoch(router);

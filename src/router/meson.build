@@ -6,6 +6,7 @@ core_sources += files(
   'ifaddr.c',
   'link.c',
   'listing.c',
+  'load.c',
   'locals.c',
   'lookup.c',
   'nexthop.c',

@@ -79,7 +79,7 @@ static bool has_ipv4_address(const struct link *link)
 /* A mirror is told of paths that died of what it never saw, such as the loss of an address. */
 static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 {
-	if (!hop->link || hop->owner->to_host || hop->owner->id)
+	if (!hop->link || hop->owner->to_host)
 		return false;
 	if (!(hop->link->flags & FIB_LINK_UP) || (spec->flags & HOP_SEVERED))
 		return true;
@@ -89,6 +89,12 @@ static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 	if (hop->link->flags & FIB_LINK_CARRIER)
 		return hop->owner->family == AF_INET && !has_ipv4_address(hop->link);
 	return !needs_carrier(hop) || (hop->state & HOP_SEVERED);
+}
+
+static bool is_kept_dead(const struct fib_router *router, const struct hop *hop)
+{
+	return (router->flags & FIB_ROUTER_KEEP_NEXTHOPS) && hop->link &&
+	       hop->owner->kind != FIB_NEXTHOP_BLACKHOLE && !(hop->link->flags & FIB_LINK_CARRIER);
 }
 
 static void follow_link(struct hop *hop, bool severed)
@@ -135,8 +141,9 @@ int fib__path_fill(struct fib_router *router, struct path *path, const struct fi
 	hop->spec.flags &= FIB_PATH_ONLINK;
 	if (hop->link)
 		chain_add(&hop->link->hops, &hop->on_link);
-	follow_link(hop,
-		    is_mirror(router) ? is_told_severed(hop, spec) : spec->flags & HOP_SEVERED);
+	const bool severed =
+		is_mirror(router) ? is_told_severed(hop, spec) : spec->flags & HOP_SEVERED;
+	follow_link(hop, owner->id ? is_kept_dead(router, hop) : severed);
 	path->weight = spec->weight;
 	fib__path_attach(path, hop);
 	return 0;
@@ -343,6 +350,14 @@ static void update_hop(struct fib_router *router, struct hop *hop, enum hop_even
 	}
 }
 
+static void update_object_hop(const struct fib_router *router, struct hop *hop)
+{
+	const bool was_live = is_live(hop);
+	follow_link(hop, is_kept_dead(router, hop));
+	for (struct chain *at = hop->paths; at && is_live(hop) != was_live; at = at->next)
+		fib__nexthop_balance(CONTAINER_OF(at, struct path, of_hop)->nexthop);
+}
+
 void fib__hops_update(struct fib_router *router, struct link *link, int family,
 		      enum hop_event event)
 {
@@ -350,7 +365,7 @@ void fib__hops_update(struct fib_router *router, struct link *link, int family,
 		struct hop *hop = CONTAINER_OF(at, struct hop, on_link);
 		next = at->next;
 		if (hop->owner->id)
-			follow_link(hop, false);
+			update_object_hop(router, hop);
 		else if (!family || hop->owner->family == family)
 			update_hop(router, hop, event);
 	}

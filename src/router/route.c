@@ -234,6 +234,7 @@ static int add_route(struct fib_router *router, enum fib_verb verb, const struct
 	if (!error)
 		error = fib__table_get(router, model.family, model.table, &site.table);
 	if (!error) {
+		fib__load_reveal(router, &site);
 		const struct alias victim =
 			old ? fib__route_select(router, &site, old) : (struct alias){0};
 		error = fib__route_insert(router, &site, verb, &model, victim);
@@ -270,7 +271,7 @@ int fib_router_route(struct fib_router *router, enum fib_verb verb, const struct
 {
 	if (!router || !route)
 		return -EINVAL;
-	router_lock(router);
+	fib__load_commit(router_lock(router));
 	return finish(router, fib__route_change(router, verb, route, false));
 }
 
@@ -288,7 +289,7 @@ int fib_router_swap_route(struct fib_router *router, const struct fib_rt *old,
 	if (table_of(old) != table_of(route) || from.dst.family != to.dst.family ||
 	    !prefix_equal(&from.dst, &to.dst) || !prefix_equal(&from.src, &to.src))
 		return -EINVAL;
-	router_lock(router);
+	fib__load_commit(router_lock(router));
 	return finish(router, add_route(router, FIB_VERB_REPLACE, route, false, old));
 }
 
@@ -297,7 +298,7 @@ ssize_t fib_router_apply(struct fib_router *router, struct fib_rt_change *change
 	if (!router || (n && !changes))
 		return -EINVAL;
 	ssize_t failed = 0;
-	router_lock(router);
+	fib__load_commit(router_lock(router));
 	for (struct fib_rt_change *change = changes; n--; change++) {
 		change->result = fib__route_change(router, change->verb, &change->route, false);
 		failed += change->result != 0;

@@ -10,7 +10,9 @@
 #include "router/routes.h"
 #include "router/rules.h"
 
-#define ROUTER_FLAGS	   (FIB_ROUTER_MIRROR | FIB_ROUTER_NO_SHORTCUT | FIB_ROUTER_HASH_PORTS)
+#define ROUTER_FLAGS                                                                               \
+	(FIB_ROUTER_MIRROR | FIB_ROUTER_NO_SHORTCUT | FIB_ROUTER_HASH_PORTS |                      \
+	 FIB_ROUTER_KEEP_NEXTHOPS)
 #define DEFAULT_EXCEPTIONS 4096
 #define MAX_EXCEPTIONS	   (1U << 20)
 #define LOOPBACK_MTU	   65536
@@ -23,7 +25,8 @@ static bool has_doomed_nexthop(const struct record *record, const void *ctx)
 
 void fib__change_begin(struct fib_router *router)
 {
-	advance_epoch(router_lock(router));
+	fib__load_commit(router_lock(router));
+	advance_epoch(router);
 }
 
 int fib__change_end(struct fib_router *router, int result)
@@ -77,7 +80,8 @@ void fib_router_mark_stale(struct fib_router *router, unsigned int kinds)
 {
 	if (!router)
 		return;
-	mark_links(router_lock(router), kinds);
+	fib__load_commit(router_lock(router));
+	mark_links(router, kinds);
 	size_t position = 0;
 	for (struct nexthop *object; (object = next_object(router, &position));)
 		object->stale |= (kinds & FIB_KIND_NEXTHOPS) != 0;
@@ -242,6 +246,7 @@ void fib_router_destroy(struct fib_router *router)
 	if (router->opts.release)
 		fib__grace_wait(router->flavor);
 	fib__rules_sweep(router, true);
+	fib__load_free(router);
 	drop_routes(router);
 	sweep_objects(router, true);
 	drop_links(router);

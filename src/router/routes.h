@@ -64,6 +64,18 @@ void fib__alias_remove(struct fib_router *router, const struct site *site, struc
 typedef bool record_test_fn(const struct record *record, const void *ctx);
 size_t fib__routes_sweep(struct fib_router *router, record_test_fn *is_doomed, const void *ctx);
 
+/* load.c */
+
+/* Return: whether @entry, which is alone at its site, is held back instead of being stored. */
+bool fib__load_hold(struct fib_router *router, struct table *table, const struct fib_route *entry);
+
+/* Store the route that was held last, if it is at @site. */
+void fib__load_reveal(struct fib_router *router, const struct site *site);
+
+/* Store all that are held, as any other change must first. */
+void fib__load_commit(struct fib_router *router);
+void fib__load_free(struct fib_router *router);
+
 /* route.c */
 
 /* fib_router_route() under the lock. A route @of_address is taken as it is, unchecked. */

@@ -159,6 +159,15 @@ struct family {
 	bool merged;		  /* shared: local and main are searched as one */
 };
 
+/* See load.c. */
+struct load {
+	bool is_open; /* inside fib_router_load() */
+	int error;
+	struct table *table;
+	struct fib_route *entries;
+	size_t count, room;
+};
+
 struct fib_router {
 	const struct rcu_flavor_struct *flavor;
 	struct record_slots *slots; /* shared */
@@ -187,6 +196,7 @@ struct fib_router {
 	uint32_t last_name_id, last_serial;
 	bool needs_sweep;
 	bool routes_are_resynced; /* during a mirror's sweep: stale addresses take no route along */
+	struct load load;
 };
 
 ALWAYS_INLINE bool is_mirror(const struct fib_router *router)

@@ -276,7 +276,8 @@ int fib__alias_put(struct fib_router *router, const struct site *site, const str
 		return error;
 	count_in(router, site);
 	const struct fib_route entry = entry_of(site, alias);
-	error = fib_replace(site->table->routes, &entry);
+	if (placement != PLACE_ALONE || old.record || !fib__load_hold(router, site->table, &entry))
+		error = fib_replace(site->table->routes, &entry);
 	if (error) {
 		count_out(router, site, alias.record);
 		return error;

@@ -27,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const void *next = data; /* libFuzzer's copy comes from malloc(), so it is aligned */
 	memset(&follower, 0, offsetof(struct follower, batch.changes));
 	follower.target = &target;
+	follower.is_loading = size % 8 == 0;
 	target_start(&target);
 	for (const struct nlmsghdr *message; (message = fib__message_next(&next, &size));)
 		take(&follower, message);

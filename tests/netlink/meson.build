@@ -8,7 +8,7 @@ netlink_test_dep = declare_dependency(
   dependencies: netlink_test_deps,
 )
 
-foreach name : ['kernel', 'repair', 'random', 'fpm', 'zebra']
+foreach name : ['kernel', 'repair', 'random', 'load', 'fpm', 'zebra']
   test(
     'netlink_' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: netlink_test_dep),

@@ -214,10 +214,28 @@ static void a_group_may_come_before_its_members(void **state)
 	add_on_object("10.0.0.0/8", 3);
 	send_frame(f, fd);
 	assert_line(f, "nexthop 3 | kind 1 1*1 2*5");
-	ip("link set v0 down");
-	TURN_UNTIL(f, has_line(f, "nexthop 3 | kind 1 1*1"));
-	assert_string_equal(decide(f, "10.0.0.1"), "via 192.0.3.1 dev 11");
+	assert_line(f, "nexthop 1 | kind 0 via 192.0.3.1 dev 11");
 	assert_int_equal(stats_of(f).refused, 0);
+	close(fd);
+}
+
+static void objects_are_avoided_while_their_link_is_down_and_then_return(void **state)
+{
+	struct fixture *f = *state;
+	const int fd = open_and_join(f);
+	put_nexthop(&body, 1, prefix_of("192.0.2.1"), V0);
+	put_nexthop(&body, 2, prefix_of("192.0.3.1"), V1);
+	put_group(&body, 3, (struct nexthop_grp[]){{.id = 1, .weight = 255}, {.id = 2}}, 2);
+	add_on_object("10.0.0.0/8", 3);
+	add_on_object("10.1.0.0/16", 1);
+	send_frame(f, fd);
+	ip("link set v0 down");
+	TURN_UNTIL(f, strcmp(decide(f, "10.1.0.1"), "via 192.0.3.1 dev 11") == 0);
+	ip("link set p1 down");
+	TURN_UNTIL(f, strcmp(decide(f, "10.1.0.1"), "ENETUNREACH") == 0);
+	ip("link set v0 up");
+	TURN_UNTIL(f, strcmp(decide(f, "10.0.0.1"), "via 192.0.2.1 dev 10") == 0);
+	assert_line(f, "nexthop 3 | kind 1 1*256 2*1");
 	close(fd);
 }
 
@@ -428,6 +446,7 @@ int main(void)
 		MIRROR_TEST(routes_load_with_any_number_of_paths_up_to_the_limit),
 		MIRROR_TEST(tables_sources_and_cache_entries_are_told_apart),
 		MIRROR_TEST(a_group_may_come_before_its_members),
+		MIRROR_TEST(objects_are_avoided_while_their_link_is_down_and_then_return),
 		MIRROR_TEST(what_names_the_unknown_takes_no_other_route),
 		MIRROR_TEST(the_kernel_gives_only_its_own_routes),
 		MIRROR_TEST(what_is_not_sent_again_is_swept),

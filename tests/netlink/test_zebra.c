@@ -94,6 +94,7 @@ static void follow_zebra(struct fixture *f, const char *zebra_config)
 	ip("route add 14.0.0.0/8 via 192.0.2.4");
 	start_frr(open_mirror(f), zebra_config,
 		  "ip route 10.0.0.0/8 192.0.2.1\nip route 10.0.0.0/8 192.0.3.1\n"
+		  "ip route 15.0.0.0/8 192.0.3.1\nip route 15.0.0.0/8 192.0.2.5 200\n"
 		  "ip route 11.0.0.0/8 blackhole\nip route 12.0.0.0/8 v2\n"
 		  "ipv6 route 2001:db8:1::/48 2001:db8::1\nipv6 route 2001:db8:2::/48 reject\n");
 	ip("rule add to 13.0.0.0/8 lookup 1000");
@@ -112,6 +113,9 @@ static void follow_zebra(struct fixture *f, const char *zebra_config)
 	TURN_UNTIL(f, goes(f, "12.0.0.1", "ENETUNREACH"));
 	ip("link set v1 down");
 	TURN_UNTIL(f, !shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
+	/* Objects also survive a flap that is too quick for zebra. Plain routes go, as in Linux. */
+	if (strstr(zebra_config, "no fpm use-next-hop-groups"))
+		TURN_UNTIL(f, goes(f, "15.0.0.1", "via 192.0.2.5 dev 10"));
 	ip("link set v1 up");
 	TURN_UNTIL(f, shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
 	assert_int_equal(stats_of(f).malformed + stats_of(f).unsupported, 0);
