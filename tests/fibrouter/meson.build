@@ -53,18 +53,23 @@ foreach number, needs : {'1': dependency('liburcu-qsbr'), '2': libfib_netlink_de
   embedding_examples += executable(
     'embedding_' + number,
     custom_target(
-      input: embedding_page,
       output: 'embedding_' + number + '.c',
-      command: ['awk', '/^```/ { on = /c$/ && ++n == ' + number + '; next } on', '@INPUT@'],
+      command: [cut_block, embedding_page, 'c', number],
       capture: true,
     ),
     dependencies: [libfib_dep, needs],
   )
 endforeach
 test(
-  'embedding_examples',
-  find_program('examples'),
-  args: [embedding_page, embedding_examples],
-  suite: 'fibrouter',
+  'embedding_flavour',
+  find_program('../docs/run-example'),
+  args: [embedding_page, embedding_examples[0]],
+  suite: 'docs',
+)
+test(
+  'embedding_event_loop',
+  find_program('event-loop'),
+  args: embedding_examples[1],
+  suite: 'docs',
   timeout: 180,
 )
