@@ -41,7 +41,8 @@ static char *guarded_alloc_aligned(size_t size, size_t align)
 	/* Keep the block and one page after it. An empty munmap fails, harmlessly. */
 	munmap(map, lead);
 	munmap(map + lead + span + page, unit - page - lead);
-	require(mprotect(map + lead, span, PROT_READ | PROT_WRITE) == 0, "mprotect to succeed");
+	require(!span || mprotect(map + lead, span, PROT_READ | PROT_WRITE) == 0,
+		"mprotect to succeed");
 	return map + lead + (span - size) / align * align;
 }
 
