@@ -78,7 +78,7 @@ static size_t next_chunk_pages(const struct pool *pool)
 
 	while (pages >= 8 * step)
 		step *= 2;
-	return MAX(pages - pages % step, (size_t)1);
+	return pages - pages % step;
 }
 
 static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
@@ -113,8 +113,9 @@ static void drop_chunk(struct pool *pool, const struct fib_allocator *allocator,
 static struct page *open_page(struct pool *pool, const struct fib_allocator *allocator, size_t size,
 			      bool is_reported)
 {
-	if (!pool->idle && !add_chunk(pool, allocator))
-		return NULL;
+	while (!pool->idle)
+		if (!add_chunk(pool, allocator))
+			return NULL;
 
 	struct page *page = pool->idle;
 	list_remove(page);

@@ -32,7 +32,7 @@ bool fib__space_affords(struct extent nodes, unsigned int width, size_t prefixes
 		MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX +
 		MIN((uint64_t)prefixes * ALLOWANCE_PER_PREFIX, (uint64_t)MAX_ALLOWANCE);
 
-	return (float)MAX(nodes.wide, nodes.narrow) <= tolerance * 0.75F * MAX_NODE_SLOTS &&
+	return (float)MAX(nodes.wide, nodes.narrow) <= tolerance * 0.75F * (float)MAX_NODE_SLOTS &&
 	       (float)extent_bytes(nodes, width) <= tolerance * (float)budget;
 }
 

@@ -131,6 +131,7 @@ ALWAYS_INLINE void find_escaped(const struct view *view, const void *addresses, 
 
 ALWAYS_INLINE lanes keys_shift(const struct keys *keys, lanes counts, struct form form)
 {
+	/* NOLINTNEXTLINE(bugprone-branch-clone): they are one only on the portable path. */
 	return form.is_ipv6 ? keys_shift6(keys, counts) : keys_shift4(keys, counts);
 }
 
