@@ -152,12 +152,12 @@ struct rule_block *fib__block_compile(struct fib_router *router, struct rule *co
 		return NULL;
 	const size_t rows_size =
 		plan_columns(columns, tested, rules, count, model.words) * sizeof(uint64_t);
-	const size_t head = sizeof(model) + count * sizeof(*rules) + columns_size;
+	const size_t head = sizeof(model) + count * sizeof(struct rule *) + columns_size;
 	model.size = head + CACHE_LINE + rows_size;
 	struct rule_block *block = new_object(router, model.size);
 	if (block) {
 		*block = model;
-		block->rules = memcpy(block + 1, rules, count * sizeof(*rules));
+		block->rules = memcpy(block + 1, rules, count * sizeof(struct rule *));
 		block->columns = memcpy(block->rules + count, columns, columns_size);
 		block->rows =
 			memset((void *)ROUND_UP((uintptr_t)block + head, CACHE_LINE), 0, rows_size);

@@ -121,7 +121,7 @@ static int rebuild(struct fib_router *router, struct rule_cursor at, struct rule
 	for (size_t i = 0; i < old_count; i++)
 		count += !old->rules[i]->removed;
 	if (count) {
-		struct rule **rules = new_object(router, count * sizeof(*rules));
+		struct rule **rules = new_object(router, count * sizeof(struct rule *));
 		if (!rules)
 			return -ENOMEM;
 		for (size_t i = 0, n = 0; i <= old_count; i++) {
@@ -131,7 +131,7 @@ static int rebuild(struct fib_router *router, struct rule_cursor at, struct rule
 				rules[n++] = old->rules[i];
 		}
 		const int error = compile(router, rules, count, &chain);
-		free_object(router, rules, count * sizeof(*rules));
+		free_object(router, rules, count * sizeof(struct rule *));
 		if (error)
 			return error;
 	}

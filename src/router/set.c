@@ -110,17 +110,17 @@ int fib__set_each(const struct set *set, struct heap *heap,
 	const size_t count = set->count;
 	if (!count)
 		return 0;
-	struct set_node **nodes = fib__alloc(heap, HEAP_OTHER, count * sizeof(*nodes));
+	struct set_node **nodes = fib__alloc(heap, HEAP_OTHER, count * sizeof(struct set_node *));
 	if (!nodes)
 		return -ENOMEM;
 	size_t position = 0;
 	for (size_t i = 0; i < count; i++)
 		nodes[i] = fib__set_next(set, &position);
-	qsort(nodes, count, sizeof(*nodes), by_key);
+	qsort(nodes, count, sizeof(struct set_node *), by_key);
 	int result = 0;
 	for (size_t i = 0; i < count && !result; i++)
 		result = visit(nodes[i], ctx);
-	fib__free(heap, HEAP_OTHER, nodes, count * sizeof(*nodes));
+	fib__free(heap, HEAP_OTHER, nodes, count * sizeof(struct set_node *));
 	return result;
 }
 
