@@ -157,7 +157,8 @@ static int list_policy(void *out, const struct fib_policy *rule)
 	put_number(out, "ipproto", rule->ip_protocol);
 	put_range(out, "sport", rule->sports);
 	put_range(out, "dport", rule->dports);
-	put_range(out, "uid", rule->uids);
+	if (rule->flags & FIB_POLICY_UIDS)
+		fprintf(out, " uid %u-%u", rule->uids.first, rule->uids.last);
 	put_number(out, "action", rule->action);
 	put_number(out, "table", rule->table);
 	put_number(out, "goto", rule->target);

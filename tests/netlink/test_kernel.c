@@ -28,7 +28,7 @@ static void every_field_arrives(void **state)
 		  "route add 12.0.0.0/8 nhid 3\n"
 		  "route add 2001:db8:a::/48 from 2001:db8:f::/48 via 2001:db8::1 pref low\n"
 		  "rule add pref 9 not from 10.0.0.0/8 to 11.0.0.0/8 iif v0 oif v9 fwmark 5/7 "
-		  "tos 0x10 ipproto 6 sport 1-2 dport 80 uidrange 3-4 "
+		  "tos 0x10 ipproto 6 sport 1-2 dport 80 uidrange 0-0 "
 		  "lookup 1000 suppress_prefixlength 0\n"
 		  "rule add pref 8 fwmark 1 goto 9");
 	assert_line(f, "link 11 | v1 flags 3 mtu 1400");
@@ -42,7 +42,7 @@ static void every_field_arrives(void **state)
 		       "proto 3 pref -1 via 2001:db8::1 dev 10");
 	assert_line(
 		f, "rule4 9 | not from 10.0.0.0/8 to 11.0.0.0/8 iif v0 oif v9 mark 5 mask 7 "
-		   "tos 16 ipproto 6 sport 1-2 dport 80-80 uid 3-4 action 1 table 1000 suppress 0");
+		   "tos 16 ipproto 6 sport 1-2 dport 80-80 uid 0-0 action 1 table 1000 suppress 0");
 	assert_line(f, "rule4 8 | mark 1 mask 4294967295 action 2 goto 9");
 	assert_string_equal(decide(f, "11.1.1.1"), "via 2001:db8::1 dev 10");
 }

@@ -13,7 +13,7 @@ static struct fib_router *new_router(const struct fib_allocator *allocator)
 		.size = sizeof(opts), .flags = FIB_ROUTER_MIRROR, .allocator = allocator};
 	struct fib_router *router;
 	assert_int_equal(fib_router_create(&router, &opts), 0);
-	for (uint8_t n = 0; n < LINKS; n++) {
+	for (uint32_t n = 0; n < LINKS; n++) {
 		const struct fib_link link = {V0 + n, FIB_LINK_UP, 1500, {'v', (char)('0' + n)}};
 		assert_int_equal(fib_router_set_link(router, &link), 0);
 	}

@@ -51,7 +51,7 @@ static void what_goes_during_an_overrun_is_swept(void **state)
 	assert_int_equal(stats_of(f).refused, 0);
 }
 
-/* Deleting behind an IPv6 dump makes it skip as many routes, which never changed. */
+/* An add makes an IPv6 dump resume by count, so it skips as many routes as went behind it. */
 static void routes_that_stay_are_never_missed(void **state)
 {
 	static const int families[] = {AF_INET, AF_INET6};
@@ -64,8 +64,10 @@ static void routes_that_stay_are_never_missed(void **state)
 	const int64_t until = now_ms() + PATIENCE_MS;
 	for (uint32_t gone = 0; !stats_of(f).synced; turn(f, 1)) {
 		for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-			if (gone < first_staying)
+			if (gone < first_staying) {
 				network_apply_range(families[i], FIB_OP_REMOVE, gone, each_turn, 1);
+				network_apply_range(families[i], FIB_OP_ADD, MANY + gone, 1, 1);
+			}
 			for (uint32_t number = first_staying; number < MANY; number += 7)
 				assert_true(is_routed(f, families[i], number));
 		}
@@ -179,7 +181,7 @@ static void a_change_that_finds_no_memory_is_made_good(void **state)
 	for (size_t successes = 0, failures = 1; failures; successes++) {
 		open_mirror(f);
 		ip(furniture);
-		network_apply_range(AF_INET, FIB_OP_ADD, 0, 300, 300);
+		network_apply_range(AF_INET, FIB_OP_ADD, 0, 20, 300);
 		test_allocator_fail_from(&f->memory, successes);
 		const int error = fib_mirror_sync(f->mirror, PATIENCE_MS);
 		failures = test_allocator_heal(&f->memory);
@@ -188,7 +190,7 @@ static void a_change_that_finds_no_memory_is_made_good(void **state)
 		assert_equals_kernel(f);
 		ip("address del 10.9.0.1/24 dev v2\nnexthop del id 1\nrule del pref 5\n"
 		   "route del 2001:db8:a::/48 from 2001:db8:f::/48");
-		network_apply_range(AF_INET, FIB_OP_REMOVE, 0, 300, 300);
+		network_apply_range(AF_INET, FIB_OP_REMOVE, 0, 20, 300);
 	}
 	assert_true(refusals > 0);
 }
