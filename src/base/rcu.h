@@ -18,6 +18,11 @@ static inline void _urcu_bp_read_lock_update(unsigned long tmp)
 
 #include <urcu/static/urcu-bp.h>
 
+/* The analyser cannot see that liburcu gives a new thread its record, so it gets the plain call. */
+#ifdef __clang_analyzer__
+#define _urcu_bp_read_lock urcu_bp_read_lock
+#endif
+
 #include "base/compiler.h"
 
 /*
