@@ -40,7 +40,7 @@ static void radix_longest_batch(const struct tree *tree, const void *addresses,
 		keys[i] = key_load((const char *)addresses + i * (KEY_BITS / 8));
 	}
 	/* Level by level, with a bit for each search that goes on. */
-	for (uint64_t left, unfinished = root ? first_bits(n) : 0; (left = unfinished);)
+	for (uint64_t left, unfinished = root && n ? first_bits(n) : 0; (left = unfinished);)
 		for (unfinished = 0; left;) {
 			const unsigned int i = take_bit(&left);
 
@@ -113,7 +113,7 @@ static int radix_insert(struct tree *tree, struct record *record, struct record 
 	}
 
 	const unsigned int shared = old ? key_shared(old->key, record->key) : KEY_BITS;
-	const bool needs_glue = shared < record->len;
+	const bool needs_glue = old && shared < record->len;
 	struct radix_node *node = node_new(tree, record->key, record->len, needs_glue ? NULL : old);
 	if (!node)
 		return -ENOMEM;
@@ -146,6 +146,7 @@ static void radix_remove(struct tree *tree, const struct record *record)
 	void **link = descend(tree, record, &above);
 	struct radix_node *node = *link;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): @record is in the tree. */
 	PUBLISH(node->run, chain_remove(node->run, record));
 	splice_if_needless(tree, link);
 	if (above)
