@@ -115,7 +115,8 @@ static int join_subnet(const struct link *link, struct fib_ifaddr *info)
 			continue;
 		if (at->info.scope != info->scope && !at->stale)
 			return -EINVAL;
-		info->flags |= FIB_IFADDR_SECONDARY;
+		if (!at->stale)
+			info->flags |= FIB_IFADDR_SECONDARY;
 	}
 	return count == FIB_MAX_IFADDRS ? -ENOSPC : 0;
 }

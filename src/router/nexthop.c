@@ -83,7 +83,8 @@ static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 		return false;
 	if (!(hop->link->flags & FIB_LINK_UP) || (spec->flags & HOP_SEVERED))
 		return true;
-	if (!(spec->flags & FIB_PATH_DEAD))
+	/* A lone path would have taken its route along. */
+	if (!(spec->flags & FIB_PATH_DEAD) || hop->owner->paths->count == 1)
 		return false;
 	/* Linux shows that carrier is back a moment before it revives the paths. */
 	if (hop->link->flags & FIB_LINK_CARRIER)

@@ -62,7 +62,8 @@ static void routes_that_stay_are_never_missed(void **state)
 	turn_until_dump(f);
 	const uint32_t first_staying = MANY / 4, each_turn = 20;
 	const int64_t until = now_ms() + PATIENCE_MS;
-	for (uint32_t gone = 0; !stats_of(f).synced; turn(f, 1)) {
+	for (uint32_t gone = 0; !stats_of(f).synced; gone += each_turn) {
+		turn(f, 1);
 		for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
 			if (gone < first_staying) {
 				network_apply_range(families[i], FIB_OP_REMOVE, gone, each_turn, 1);
@@ -71,7 +72,6 @@ static void routes_that_stay_are_never_missed(void **state)
 			for (uint32_t number = first_staying; number < MANY; number += 7)
 				assert_true(is_routed(f, families[i], number));
 		}
-		gone += each_turn;
 		assert_true(now_ms() < until);
 	}
 	assert_true(stats_of(f).interrupted > 0);
