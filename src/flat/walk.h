@@ -22,6 +22,9 @@
 /* Enough lookups to fill the CPU's queue of cache misses at every level. */
 enum { GROUP = 64, VECTORS = GROUP / LANES };
 
+/* Fewer are quicker one by one. */
+enum { MIN_GROUP = LANES > 8 ? LANES : 8 };
+
 /* gcc would keep the loop, and the vectors in memory. clang needs no hint, and warns of one. */
 #ifdef __clang__
 #define UNROLLED
@@ -166,7 +169,7 @@ ALWAYS_INLINE uint64_t descend(struct group *group, const uint32_t *area, struct
 	return unfinished;
 }
 
-/* From LANES to GROUP lookups, level by level. */
+/* From MIN_GROUP to GROUP lookups, level by level. */
 ALWAYS_INLINE void find_group(const struct view *view, const void *addresses, uint32_t *out,
 			      size_t n, struct form form)
 {
@@ -236,7 +239,7 @@ ALWAYS_INLINE void find_batch(const struct view *view, const void *addresses, ui
 	for (; n - done >= GROUP; done += GROUP)
 		find_group(view, address_at(addresses, done, form), out + done, GROUP, form);
 	addresses = address_at(addresses, done, form);
-	if (n - done >= MAX(LANES, 4))
+	if (n - done >= MIN_GROUP)
 		find_group(view, addresses, out + done, n - done, form);
 	else
 		find_each(view, addresses, out + done, n - done, form);
@@ -244,11 +247,20 @@ ALWAYS_INLINE void find_batch(const struct view *view, const void *addresses, ui
 
 #define VIEW(finder) ((const struct view *)(finder))
 
+/* Two functions, so that a few lookups do not pay for the stack frame of a group. */
 #define DEFINE_BATCH(name, ...)                                                                    \
+	static NOINLINE void name##_groups(const struct view *view, const void *addresses,         \
+					   uint32_t *out, size_t n)                                \
+	{                                                                                          \
+		find_batch(view, addresses, out, n, (struct form){__VA_ARGS__});                   \
+	}                                                                                          \
 	static void name##_batch(const struct finder *finder, const void *addresses,               \
 				 uint32_t *out, size_t n)                                          \
 	{                                                                                          \
-		find_batch(VIEW(finder), addresses, out, n, (struct form){__VA_ARGS__});           \
+		if (n >= MIN_GROUP)                                                                \
+			name##_groups(VIEW(finder), addresses, out, n);                            \
+		else                                                                               \
+			find_each(VIEW(finder), addresses, out, n, (struct form){__VA_ARGS__});    \
 	}
 
 #define DEFINE_IPV4(name, width, levels)                                                           \
