@@ -86,9 +86,11 @@ static bool is_told_severed(const struct hop *hop, const struct fib_path *spec)
 	/* A lone path would have taken its route along. */
 	if (!(spec->flags & FIB_PATH_DEAD) || hop->owner->paths->count == 1)
 		return false;
-	/* Linux shows that carrier is back a moment before it revives the paths. */
+	/* Then it is dead by carrier alone, even if news of the link's state is lagging. */
+	if (hop->owner->family == AF_INET && has_ipv4_address(hop->link))
+		return false;
 	if (hop->link->flags & FIB_LINK_CARRIER)
-		return hop->owner->family == AF_INET && !has_ipv4_address(hop->link);
+		return hop->owner->family == AF_INET;
 	return !needs_carrier(hop) || (hop->state & HOP_SEVERED);
 }
 
