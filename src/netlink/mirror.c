@@ -6,10 +6,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "base/options.h"
 #include "netlink/kernel.h"
 #include "netlink/listener.h"
 #include "router/address.h"
-#include "router/options.h"
 
 #define DEFAULT_RECEIVE_BUFFER (32U << 20)
 #define OPEN_MS		       5000 /* how long fib_mirror_open() waits for a storm to pass */

@@ -15,9 +15,9 @@
 #include <pthread.h>
 
 #include "base/heap.h"
+#include "base/options.h"
 #include "router/address.h"
 #include "router/hash.h"
-#include "router/options.h"
 
 #define TOMBSTONE     UINT32_MAX
 #define MAX_KEY_WORDS 5

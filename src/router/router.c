@@ -2,11 +2,11 @@
 /* The life of a router: making it, resynchronising it, accounting for it and freeing it. */
 #include <libfib/inspect.h>
 
+#include "base/options.h"
 #include "router/hash.h"
 #include "router/links.h"
 #include "router/locals.h"
 #include "router/nexthop.h"
-#include "router/options.h"
 #include "router/routes.h"
 #include "router/rules.h"
 

@@ -1,26 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /* Making and destroying tables. */
 #include <errno.h>
-#include <string.h>
 
+#include "base/options.h"
 #include "table/table.h"
 
-/* Take the fields that both this version and the caller know. Any others must be zero. */
+/* Check the options, and fill in their defaults. */
 static int read_opts(struct fib_opts *opts, const struct fib_opts *given)
 {
 	if (!given || given->size < offsetof(struct fib_opts, simd))
 		return -EINVAL;
-	for (size_t i = sizeof(*opts); i < given->size; i++)
-		if (((const char *)given)[i])
-			return -E2BIG;
-	memset(opts, 0, sizeof(*opts));
-	memcpy(opts, given, MIN(given->size, sizeof(*opts)));
+	const int err = options_read(opts, sizeof(*opts), given);
+	if (err)
+		return err;
 
 	if ((opts->family != AF_INET && opts->family != AF_INET6) ||
 	    (unsigned int)opts->engine > FIB_ENGINE_RADIX ||
 	    (unsigned int)opts->simd > FIB_SIMD_AVX512 ||
-	    (unsigned int)opts->sources > FIB_SOURCES_LINUX ||
-	    (opts->allocator && (!opts->allocator->alloc || !opts->allocator->free)))
+	    (unsigned int)opts->sources > FIB_SOURCES_LINUX || !options_allocator(opts->allocator))
 		return -EINVAL;
 	if (opts->engine == FIB_ENGINE_DEFAULT)
 		opts->engine = FIB_ENGINE_FLAT;

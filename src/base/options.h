@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading the options of a create call, whose first field is their size. */
-#ifndef FIB_ROUTER_OPTIONS_H
-#define FIB_ROUTER_OPTIONS_H
+#ifndef FIB_BASE_OPTIONS_H
+#define FIB_BASE_OPTIONS_H
 
 #include <errno.h>
 #include <string.h>
 
-#include "base/heap.h"
+#include "base/allocator.h"
+#include "base/compiler.h"
 
-/* Copy @given, which may be NULL, older or newer. Return: 0, -EINVAL or -E2BIG. */
+/*
+ * Take the fields that both this version and the caller know. Any others must be zero, and a NULL
+ * @given has none. Return: 0, -EINVAL or -E2BIG.
+ */
 static inline int options_read(void *out, size_t size, const void *given)
 {
 	memset(out, 0, size);
