@@ -7,8 +7,8 @@
 
 #include <linux/rtnetlink.h>
 
+#include "base/hash.h"
 #include "router/address.h"
-#include "router/hash.h"
 
 static uint32_t bit_of(const struct fib_rt *route)
 {

@@ -5,7 +5,7 @@
  * collected. Entries change in place. A reader checks an entry's version before and after it reads
  * the rest, and takes one that is changing hands as absent instead of waiting.
  */
-#include "router/hash.h"
+#include "base/hash.h"
 #include "router/lookup.h"
 #include "router/routes.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Links and their names, and what follows when one changes state or goes away. */
-#include "router/hash.h"
+#include "base/hash.h"
 #include "router/links.h"
 #include "router/nexthop.h"
 #include "router/routes.h"

@@ -14,10 +14,10 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/hash.h"
 #include "base/heap.h"
 #include "base/options.h"
 #include "router/address.h"
-#include "router/hash.h"
 
 #define TOMBSTONE     UINT32_MAX
 #define MAX_KEY_WORDS 5

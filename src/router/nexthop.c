@@ -6,7 +6,7 @@
  */
 #include "router/nexthop.h"
 
-#include "router/hash.h"
+#include "base/hash.h"
 
 static size_t paths_size(size_t count)
 {

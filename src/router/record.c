@@ -4,7 +4,7 @@
  * only after a grace period, because a reader may have it from a table and not yet have followed
  * it.
  */
-#include "router/hash.h"
+#include "base/hash.h"
 #include "router/nexthop.h"
 #include "router/routes.h"
 

@@ -6,7 +6,7 @@
  */
 #include "router/lookup.h"
 
-#include "router/hash.h"
+#include "base/hash.h"
 #include "router/rules.h"
 
 #define LEGACY_TOS_BITS 0x1c

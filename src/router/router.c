@@ -2,8 +2,8 @@
 /* The life of a router: making it, resynchronising it, accounting for it and freeing it. */
 #include <libfib/inspect.h>
 
+#include "base/hash.h"
 #include "base/options.h"
-#include "router/hash.h"
 #include "router/links.h"
 #include "router/locals.h"
 #include "router/nexthop.h"

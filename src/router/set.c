@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "router/hash.h"
+#include "base/hash.h"
 
 #define MIN_SLOTS 4
 

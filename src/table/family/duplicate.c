@@ -2,6 +2,7 @@
 /* Finding the first route of a bulk load whose key is taken, without touching the table. */
 #include <errno.h>
 
+#include "base/hash.h"
 #include "table/family/store.h"
 
 static bool same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
@@ -9,27 +10,22 @@ static bool same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
 	return a->len == b->len && (!a->len || key_equals(key_of_prefix(a), key_of_prefix(b)));
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 32;
-}
-
-static uint64_t mix_prefix(uint64_t hash, const struct fib_prefix *prefix)
+static uint64_t hash_prefix(uint64_t hash, const struct fib_prefix *prefix)
 {
 	uint64_t words[2] = {0};
 
 	if (!prefix->len)
 		return hash;
 	memcpy(words, &prefix->addr, KEY_BITS / 8);
-	return mix(mix(mix(hash, prefix->len), words[0]), words[1]);
+	return hash_word(hash_word(hash_word(hash, prefix->len), words[0]), words[1]);
 }
 
 /* Enter route @number in an open-addressed set of numbers plus one. Return: whether it is new. */
 static bool enter_key(uint32_t *set, size_t mask, const struct fib_route *routes, size_t number)
 {
 	const struct fib_route *route = &routes[number];
-	size_t at = (size_t)mix_prefix(mix_prefix(mix(0, route->metric), &route->src), &route->dst);
+	size_t at = (size_t)hash_prefix(hash_prefix(hash_word(0, route->metric), &route->src),
+					&route->dst);
 
 	for (at &= mask; set[at]; at = (at + 1) & mask) {
 		const struct fib_route *other = &routes[set[at] - 1];

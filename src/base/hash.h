@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Seeded hashing of a few words: absorb each, then finish. */
-#ifndef FIB_ROUTER_HASH_H
-#define FIB_ROUTER_HASH_H
+#ifndef FIB_BASE_HASH_H
+#define FIB_BASE_HASH_H
 
 #include <stdint.h>
 #include <string.h>
