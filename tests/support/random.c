@@ -2,6 +2,7 @@
 /* Seeded random numbers. */
 #include "support/random.h"
 
+#include "common/splitmix.h"
 #include "support/test.h"
 
 struct rng rng_seeded(uint64_t seed)
@@ -11,10 +12,7 @@ struct rng rng_seeded(uint64_t seed)
 
 uint64_t rng_next(struct rng *rng)
 {
-	uint64_t z = rng->state += 0x9e3779b97f4a7c15;
-	z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-	z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-	return z ^ (z >> 31);
+	return splitmix_next(&rng->state);
 }
 
 uint32_t rng_below(struct rng *rng, uint32_t bound)
