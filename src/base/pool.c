@@ -73,7 +73,10 @@ static bool is_full(const struct page *page)
 /* Rounded down to one of four sizes in each doubling, which is what allocators round up to. */
 static size_t next_chunk_pages(const struct pool *pool)
 {
-	const size_t pages = MIN(pool->bytes / GROWTH_DIVISOR + POOL_PAGE, HUGE_PAGE) / POOL_PAGE;
+	const size_t pages =
+		MIN(MAX(pool->bytes, pool->expected_bytes) / GROWTH_DIVISOR + POOL_PAGE,
+		    HUGE_PAGE) /
+		POOL_PAGE;
 	size_t step = 1;
 
 	while (pages >= 8 * step)

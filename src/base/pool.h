@@ -26,6 +26,7 @@ struct pool {
 	struct page *idle;
 	struct page *retired[POOL_GENERATIONS];
 	size_t bytes;
+	size_t expected_bytes; /* what the owner is about to fill, so that chunks start large */
 };
 
 /* @size is a multiple of POOL_GRAIN, from POOL_MIN_OBJECT to POOL_MAX_OBJECT. */

@@ -87,10 +87,13 @@ int FAMILY(table_add_bulk)(struct fib_table *t, const struct fib_route *routes, 
 	err = steps_open(&steps, &t->heap, t->engine != FIB_ENGINE_LPC);
 	if (err)
 		return err;
+	/* A route takes a record, and most of that again in nodes. */
+	t->heap.pool.expected_bytes = count * sizeof(struct record) * 3 / 2;
 	if (table_has_index(t) && count >= MAX((size_t)MIN_GRAFT, t->count / ROUTES_PER_UPDATE))
 		err = steps_graft(t, &steps);
 	if (!err)
 		err = stage_rest(t, &steps);
+	t->heap.pool.expected_bytes = 0;
 	if (!err)
 		err = commit_all(t, &steps);
 	if (err)
