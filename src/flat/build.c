@@ -276,7 +276,7 @@ static struct extent fit_budget(struct flat *next, struct plan *plan, struct nod
 			 * not. */
 			if (!next->price_cuts && builder.escaped_keys > MAX_ESCAPED_KEYS)
 				break;
-			if (fib__space_affords(builder.used, next->prices.width, plan->count, 1))
+			if (fib__space_affords(&next->codes, builder.used, plan->count, 1))
 				return builder.used;
 		}
 	}

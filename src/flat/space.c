@@ -6,14 +6,14 @@
 #include <string.h>
 
 enum {
-	/* With the store and spare room, this keeps any table under 256 bytes a route. */
+	/* With the store and spare room, this keeps a large table under 256 bytes a route. */
 	BUDGET_PER_PREFIX = 80,
 	/* Small tables are sparse, and fit the cache anyway, so they get more, up to a point. */
 	ALLOWANCE_PER_PREFIX = 1024,
 	MAX_ALLOWANCE = 512 << 10,
 	MIN_BUDGET = 1024,
 	MIN_SPARE_SLOTS = 64,
-	SMALL_SPARE = 1 << 20, /* a small view has more in proportion, up to this */
+	SMALL_SPARE = 256 << 10, /* a small view has more in proportion, up to this */
 	/* The rest of an area is for cells, should every route have its own next hop. */
 	MAX_NODE_SLOTS = AREA_SLOTS - CELL_SLOTS * (FIB_MAX_ROUTES + CODE_FIRST),
 };
@@ -26,11 +26,23 @@ static size_t extent_bytes(struct extent extent, unsigned int width)
 	return extent.wide * sizeof(uint32_t) + extent.narrow * width;
 }
 
-bool fib__space_affords(struct extent nodes, unsigned int width, size_t prefixes, float tolerance)
+/* What the codes take: a next hop each, and a cell in each area. */
+static size_t codes_bytes(const struct codes *codes)
 {
-	const uint64_t budget =
-		MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX +
-		MIN((uint64_t)prefixes * ALLOWANCE_PER_PREFIX, (uint64_t)MAX_ALLOWANCE);
+	const size_t cells = (size_t)codes->capacity * CELL_SLOTS;
+
+	return codes->capacity * sizeof(uint32_t) +
+	       extent_bytes((struct extent){cells, cells}, fib__codes_width(codes));
+}
+
+bool fib__space_affords(const struct codes *codes, struct extent nodes, size_t prefixes,
+			float tolerance)
+{
+	const unsigned int width = fib__codes_width(codes);
+	const size_t allowance =
+		MIN(prefixes, (size_t)MAX_ALLOWANCE / ALLOWANCE_PER_PREFIX) * ALLOWANCE_PER_PREFIX;
+	const uint64_t budget = MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX + allowance -
+				MIN(allowance, codes_bytes(codes));
 
 	return (float)MAX(nodes.wide, nodes.narrow) <= tolerance * 0.75F * (float)MAX_NODE_SLOTS &&
 	       (float)extent_bytes(nodes, width) <= tolerance * (float)budget;
@@ -39,7 +51,7 @@ bool fib__space_affords(struct extent nodes, unsigned int width, size_t prefixes
 /* Spare room grows with the whole view, as that is what a full area makes us copy. */
 static size_t area_capacity(size_t cells, size_t nodes, size_t view_bytes, unsigned int width)
 {
-	const size_t spare_bytes = MAX(view_bytes / 8, MIN(view_bytes / 2, (size_t)SMALL_SPARE));
+	const size_t spare_bytes = MAX(view_bytes / 8, MIN(view_bytes / 4, (size_t)SMALL_SPARE));
 	const size_t spare = MAX(nodes / 4, spare_bytes / width) + MIN_SPARE_SLOTS;
 
 	return MIN(cells + nodes + spare, (size_t)AREA_SLOTS);
@@ -149,7 +161,7 @@ int fib__space_reserve(struct flat *flat, struct extent more)
 	struct extent needed = more;
 	node_place(&new_root, &needed);
 	relocate(flat, &root, &new_root, &needed, NULL);
-	if (!fib__space_affords(needed, flat->view->width, node_census(flat->view, &root)->now,
+	if (!fib__space_affords(&flat->codes, needed, node_census(flat->view, &root)->now,
 				GROWTH_TOLERANCE))
 		return -EFBIG;
 

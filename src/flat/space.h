@@ -10,7 +10,8 @@
 #include "flat/node.h"
 
 /* Whether so many slots are within the budget for @prefixes, times @tolerance. */
-bool fib__space_affords(struct extent nodes, unsigned int width, size_t prefixes, float tolerance);
+bool fib__space_affords(const struct codes *codes, struct extent nodes, size_t prefixes,
+			float tolerance);
 
 /*
  * Give @next, a copy of the index with its codes set, a new view with room for @nodes and some to

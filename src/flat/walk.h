@@ -23,7 +23,7 @@
 enum { GROUP = 64, VECTORS = GROUP / LANES };
 
 /* Fewer are quicker one by one. */
-enum { MIN_GROUP = LANES > 8 ? LANES : 8 };
+enum { MIN_GROUP = ROUND_UP(8, LANES) };
 
 /* gcc would keep the loop, and the vectors in memory. clang needs no hint, and warns of one. */
 #ifdef __clang__
