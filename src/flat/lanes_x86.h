@@ -31,9 +31,9 @@ ALWAYS_INLINE lanes keys_shift6(const struct keys *keys, lanes counts)
 }
 
 /*
- * The gather instructions lose to a load for each lane: by a fifth on AMD, and by far more on the
- * Intel CPUs whose microcode guards against Downfall. Slots of any width are read as 32 bits, so
- * an area ends with room for that.
+ * A load for each lane beats the gather instruction by a tenth on AMD Zen 5, and does not depend on
+ * Intel's microcode, which may slow gathers down. Slots of any width are read as 32 bits, so an
+ * area ends with room for that.
  */
 ALWAYS_INLINE lanes lanes_gather(const void *area, const lanes *slots, unsigned int width)
 {

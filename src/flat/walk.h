@@ -20,7 +20,7 @@
 #include "flat/view.h"
 
 /* Enough lookups to fill the CPU's queue of cache misses at every level. */
-enum { GROUP = 64, VECTORS = GROUP / LANES };
+enum { GROUP = 64, VECTORS = GROUP / LANES, ADDRESSES_AHEAD = 4 * GROUP };
 
 /* Fewer are quicker one by one. */
 enum { MIN_GROUP = ROUND_UP(8, LANES) };
@@ -144,6 +144,19 @@ ALWAYS_INLINE size_t vector_start(size_t v, size_t n)
 	return MIN(v * LANES, n - LANES);
 }
 
+/*
+ * A group reads its addresses all at once, which the CPU's own prefetcher does not keep up with
+ * when they come from a long array. Past the end of the batch this is a guess, and harmless.
+ */
+ALWAYS_INLINE void prefetch_addresses(const void *addresses, size_t first, struct form form)
+{
+	const size_t size = form.is_ipv6 ? 16 : 4;
+
+	for (size_t offset = ROUND_UP(first * size, CACHE_LINE); offset < (first + LANES) * size;
+	     offset += CACHE_LINE)
+		__builtin_prefetch((const void *)((uintptr_t)addresses + offset));
+}
+
 /* The lookups of a group that are under way. */
 struct group {
 	struct keys keys[VECTORS];
@@ -187,6 +200,7 @@ ALWAYS_INLINE void find_group(const struct view *view, const void *addresses, ui
 		(form.is_ipv6 ? keys_load6 : keys_load4)(
 			&group.keys[v], address_at(addresses, vector_start(v, n), form));
 		group.slots[v] = keys_shift(&group.keys[v], root_shift, form);
+		prefetch_addresses(addresses, vector_start(v, n) + ADDRESSES_AHEAD, form);
 	}
 
 	/*
