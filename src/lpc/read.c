@@ -3,17 +3,35 @@
 #include "lpc/lpc.h"
 #include "lpc/search.h"
 
+/* Ask for every child that backing up may try in the fork, so that their misses overlap. */
+static void prefetch_detours(const struct search *search)
+{
+	const struct lpc_node *fork = search->fork;
+
+	for (uint32_t index = node_index(fork, search->key); is_fork(fork, index);) {
+		index &= index - 1;
+		__builtin_prefetch(FOLLOW(fork->slots[index]));
+	}
+}
+
 struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int max_len)
 {
 	struct search search = search_start(tree, key, max_len);
-	struct record *run;
+	const struct lpc_node *prefetched = NULL;
 
 	do {
 		while (holds_node(search.slot))
 			search_descend(&search);
-		run = search_match(&search);
-	} while (!run && search_back_up(&search, tree));
-	return run;
+
+		struct record *run = search_match(&search);
+		if (run)
+			return run;
+		if (search.fork && search.fork != prefetched) {
+			prefetch_detours(&search);
+			prefetched = search.fork;
+		}
+	} while (search_back_up(&search, tree));
+	return NULL;
 }
 
 /* Ask for what the search reads next. Return: its bit if that is a node. */

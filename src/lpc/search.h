@@ -42,8 +42,9 @@ ALWAYS_INLINE void search_descend(struct search *search)
 {
 	struct lpc_node *node = slot_node(search->slot);
 	const uint32_t index = node_index(node, search->key);
+	void *child = FOLLOW(node->slots[index]);
 
-	search->slot = FOLLOW(node->slots[index]);
+	search->slot = FOLLOW(node->shortest) <= search->max_len ? child : NULL;
 	search->fork = is_fork(node, index) ? node : search->fork;
 }
 
