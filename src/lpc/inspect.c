@@ -64,9 +64,10 @@ static int report_found(const struct tree *tree, void *slot, tree_vertex_fn *vis
 int lpc_trace(const struct tree *tree, struct key key, unsigned int max_len, tree_vertex_fn *visit,
 	      void *ctx)
 {
-	struct search search = search_start(tree, key, max_len);
+	struct search search;
 	bool is_retracing = false; /* going down a second time, only to find the forks again */
 
+	search_start(&search, tree, key, max_len);
 	for (;;) {
 		const int result = is_retracing ? 0 : report_found(tree, search.slot, visit, ctx);
 		if (result)

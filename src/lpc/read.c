@@ -16,9 +16,10 @@ static void prefetch_detours(const struct search *search)
 
 struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int max_len)
 {
-	struct search search = search_start(tree, key, max_len);
+	struct search search;
 	const struct lpc_node *prefetched = NULL;
 
+	search_start(&search, tree, key, max_len);
 	do {
 		while (holds_node(search.slot))
 			search_descend(&search);
@@ -53,8 +54,8 @@ void lpc_longest_batch(const struct tree *tree, const void *addresses, struct re
 	unsigned int i;
 
 	for (i = 0; i < n; i++) {
-		searches[i] = search_start(
-			tree, key_load((const char *)addresses + i * (KEY_BITS / 8)), KEY_BITS);
+		search_start(&searches[i], tree,
+			     key_load((const char *)addresses + i * (KEY_BITS / 8)), KEY_BITS);
 		at_node |= await(&searches[i], i);
 	}
 	while (unfinished) {

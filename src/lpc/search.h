@@ -20,11 +20,15 @@ struct search {
 	bool has_skipped_forks; /* it jumped back to a fork, and has forgotten those above it */
 };
 
-ALWAYS_INLINE struct search search_start(const struct tree *tree, struct key key,
-					 unsigned int max_len)
+/* Field by field: copying a struct just written would stall on the stores. */
+ALWAYS_INLINE void search_start(struct search *search, const struct tree *tree, struct key key,
+				unsigned int max_len)
 {
-	return (struct search){
-		.slot = FOLLOW(tree->root), .key = key_first(key, max_len), .max_len = max_len};
+	search->slot = FOLLOW(tree->root);
+	search->fork = NULL;
+	search->key = key_first(key, max_len);
+	search->max_len = max_len;
+	search->has_skipped_forks = false;
 }
 
 /* Whether a prefix below @node can end before the lowest set bit of @index. */
@@ -67,7 +71,7 @@ ALWAYS_INLINE bool search_back_up(struct search *search, const struct tree *tree
 	if (!fork) {
 		if (!search->has_skipped_forks)
 			return false;
-		*search = search_start(tree, search->key, search->max_len);
+		search_start(search, tree, search->key, search->max_len);
 		return true;
 	}
 
