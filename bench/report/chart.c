@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing gnuplot scripts. Text goes in only through write_string(). */
+/* Writing gnuplot scripts. Text goes in only through write_quoted(). */
 #include "report/chart.h"
 
 #include "report/grid.h"
@@ -16,17 +16,29 @@ struct chart {
 	double lowest, highest;
 };
 
-/* Between single quotes gnuplot expands nothing: no escape, macro or backquoted command. */
-static void write_string(FILE *out, const char *before, const char *text, const char *after)
+/*
+ * Between single quotes gnuplot expands nothing: no escape, macro or backquoted command. It does
+ * take the label of a tic for a format.
+ */
+static void write_quoted(FILE *out, const char *text, bool is_format)
 {
-	fprintf(out, "%s'", before);
+	fputc('\'', out);
 	/* A typographic apostrophe, since gnuplot misreads a doubled quote in some places. */
 	for (; *text; text++)
 		if (*text == '\'')
 			fputs("’", out);
+		else if (*text == '%' && is_format)
+			fputs("%%", out);
 		else
 			fputc(*text, out);
-	fprintf(out, "'%s", after);
+	fputc('\'', out);
+}
+
+static void write_string(FILE *out, const char *before, const char *text, const char *after)
+{
+	fputs(before, out);
+	write_quoted(out, text, false);
+	fputs(after, out);
 }
 
 /* A contender looks the same in every chart. The colours suit colour-blind readers (Okabe-Ito). */
@@ -135,7 +147,8 @@ static void write_group_frame(FILE *out, const struct chart *chart)
 	fprintf(out, "set yrange [%g:-0.5]\nset grid xtics\nset ytics scale 0 (",
 		(double)lines - 0.5);
 	for (size_t i = 0; i < lines; i++) {
-		write_string(out, i ? ", " : "", chart->grid.lines[i]->label, "");
+		fputs(i ? ", " : "", out);
+		write_quoted(out, chart->grid.lines[i]->label, true);
 		fprintf(out, " %zu", i);
 	}
 	fputs(")\n", out);

@@ -52,6 +52,11 @@ check_plots() {
 	! grep -l '<b>' o\'dd*/* || fail "text became markup"
 	[[ $(grep -l '`touch ran` @x' o\'dd*/* | wc -l) == 3 ]] || fail "text was lost"
 
+	jq '.sheets[0].axis = "" | .sheets[0].rows |= [to_entries[] | .value + {"label": "99% %s \(.key)"}]' \
+		odd.json >percent.json
+	"$fibbench" show percent.json --plot percent >/dev/null
+	grep -q '99% %s 0' percent/chart-001.svg || fail "a label was read as a format"
+
 	"$fibbench" --quick addresses -4 --plot page >/dev/null 2>errors.txt
 	[[ ! -s errors.txt ]] || fail "gnuplot complains: $(cat errors.txt)"
 	grep -q '<th>machine' page/index.html || fail "the page does not describe the machine"
