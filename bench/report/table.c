@@ -112,6 +112,9 @@ void table_write_facts(FILE *out, const struct report *report)
 
 void table_write_sheet(FILE *out, const struct sheet *sheet)
 {
+	if (!sheet->row_count && !sheet->note_count)
+		return;
+
 	struct grid grid = grid_of(sheet);
 
 	fprintf(out, "\n%s: %s\n", sheet->title, sheet->input);
