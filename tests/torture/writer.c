@@ -39,9 +39,15 @@ static void announce_offers(const struct model *m, struct history *h, const stru
 {
 	const struct fib_route *offers[MODEL_MAX_OFFERS];
 	size_t count = model_offers(m, dst, src, offers);
+	const uint32_t before = h->answers[h->settled % HISTORY];
 	for (size_t i = 0; i < count; i++) {
+		bool stays = ((const struct model_entry *)offers[i])->stale != changing_are_stale;
+		/* Before a load, a route that ranks above the answer was hidden, and it stays so.
+		 */
+		if (stays && !changing_are_stale && offers[i]->nexthop != before)
+			continue;
 		announce(h, offers[i]->nexthop);
-		if (((const struct model_entry *)offers[i])->stale != changing_are_stale)
+		if (stays)
 			return;
 	}
 	announce(h, FIB_MISS);
@@ -49,8 +55,8 @@ static void announce_offers(const struct model *m, struct history *h, const stru
 
 /*
  * One call that changes many routes may do so in any order, so any of them that beats the best
- * unchanging route may show. Hiding would allow more, so tables in Linux's mode make no such call
- * with source routes.
+ * unchanging route may show. A change in what is hidden would allow more, so tables in Linux's
+ * mode neither load nor sweep source routes.
  */
 static void announce_passing_answers(struct writer *w, bool changing_are_stale)
 {
