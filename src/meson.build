@@ -12,26 +12,32 @@ core_sources = files(
   'base/version.c',
   'kernel_memory/read.c',
   'kernel_memory/slabs.c',
-  'flat/build.c',
-  'flat/codes.c',
-  'flat/inspect.c',
-  'flat/paint.c',
-  'flat/plan.c',
-  'flat/simd.c',
-  'flat/space.c',
-  'flat/update.c',
-  'flat/walk_portable.c',
+  'flat/lookup/portable.c',
+  'flat/lookup/simd.c',
   'table/api_change.c',
   'table/api_inspect.c',
   'table/api_lookup.c',
+  'table/api_lookup_tables.c',
   'table/api_query.c',
+  'table/api_read_section.c',
   'table/check.c',
   'table/create.c',
+  'table/lookup.c',
 )
 
 subdir('router')
 
 family_sources = files(
+  'flat/build.c',
+  'flat/codes.c',
+  'flat/hosts.c',
+  'flat/inspect.c',
+  'flat/keyed.c',
+  'flat/move.c',
+  'flat/paint.c',
+  'flat/plan.c',
+  'flat/space.c',
+  'flat/update.c',
   'lpc/build.c',
   'lpc/inspect.c',
   'lpc/read.c',
@@ -51,7 +57,7 @@ family_sources = files(
   'table/family/store.c',
 )
 
-# Code that is compiled with flags of its own. flat/simd.c checks the CPU for the same extensions.
+# Code that is compiled with flags of its own. flat/lookup/simd.c checks the CPU for the same extensions.
 variants = {
   'ipv4': [family_sources, ['-DKEY_BITS=32']],
   'ipv6': [family_sources, ['-DKEY_BITS=128']],
@@ -59,8 +65,8 @@ variants = {
 if host_machine.cpu_family() == 'x86_64'
   avx2_args = ['-mavx2', '-mbmi', '-mbmi2']
   variants += {
-    'avx2': [files('flat/walk_avx2.c'), avx2_args],
-    'avx512': [files('flat/walk_avx512.c'), avx2_args + ['-mavx512f', '-mavx512bw']],
+    'avx2': [files('flat/lookup/avx2.c'), avx2_args],
+    'avx512': [files('flat/lookup/avx512.c'), avx2_args + ['-mavx512f', '-mavx512bw']],
   }
 endif
 

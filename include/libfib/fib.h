@@ -198,13 +198,22 @@ FIB_API void fib_lookup6_from_batch(const struct fib_table *t, const struct in6_
 				    const struct in6_addr *src, uint32_t *out, size_t n);
 
 /**
+ * Look address i up in @tables[i], as when the packets of a burst belong to different VRFs. The
+ * tables share an RCU flavour. One that is NULL gives a miss.
+ */
+FIB_API void fib_lookup4_tables(const struct fib_table *const *tables, const struct in_addr *dst,
+				uint32_t *out, size_t n);
+FIB_API void fib_lookup6_tables(const struct fib_table *const *tables, const struct in6_addr *dst,
+				uint32_t *out, size_t n);
+
+/**
  * A read section. Sections nest, and one covers all tables of the same RCU flavour. No next hop
  * that is looked up inside it is released before it ends.
  */
 FIB_API void fib_read_lock(const struct fib_table *t);
 FIB_API void fib_read_unlock(const struct fib_table *t);
 
-/** Lookups for a caller that is inside a read section. */
+/** Lookups for a caller that is inside a read section. <libfib/reader.h> has faster ones. */
 FIB_API uint32_t fib_lookup4_rcu(const struct fib_table *t, struct in_addr dst);
 FIB_API uint32_t fib_lookup6_rcu(const struct fib_table *t, const struct in6_addr *dst);
 

@@ -45,8 +45,9 @@ struct fib_stats {
 	enum fib_engine engine; /* never FIB_ENGINE_DEFAULT */
 	enum fib_simd simd;	/* the path in use; never FIB_SIMD_AUTO */
 	uint32_t value_bits;	/* flat: the width of the index's last-level slots */
-	uint64_t index_levels;	/* flat: the steps of a lookup; 0 while the table has no index */
-	uint64_t index_escapes; /* flat: slots whose lookups go on to the route store */
+	uint64_t
+		index_levels; /* flat: a lookup's steps before any keyed node; 0 without an index */
+	uint64_t index_escapes; /* flat: slots where a source sends a lookup to the route store */
 	uint64_t routes;
 	uint64_t source_routes; /* those of @routes that have a source */
 	uint64_t source_nodes;	/* nodes of the source subtrees, their roots included */

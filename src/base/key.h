@@ -49,11 +49,6 @@ ALWAYS_INLINE uint64_t key_top(struct key key)
 	return (uint64_t)key.word << 32;
 }
 
-ALWAYS_INLINE struct key key_from_top(uint64_t top)
-{
-	return (struct key){(uint32_t)(top >> 32)};
-}
-
 /* The first address of the prefix @key/@len. */
 ALWAYS_INLINE struct key key_first(struct key key, unsigned int len)
 {
@@ -71,9 +66,10 @@ ALWAYS_INLINE uint32_t key_bits(struct key key, unsigned int start, unsigned int
 	return key.word << start >> (32 - count);
 }
 
-ALWAYS_INLINE struct key key_with_bit(struct key key, unsigned int bit)
+/* Set @bits in @key, so that the last is bit @end - 1. They lie in one half of an IPv6 key. */
+ALWAYS_INLINE struct key key_with_bits(struct key key, unsigned int end, uint32_t bits)
 {
-	return (struct key){key.word | UINT32_C(0x80000000) >> bit};
+	return (struct key){key.word | bits << (32 - end)};
 }
 
 /* How many leading bits agree. */
@@ -116,11 +112,6 @@ ALWAYS_INLINE uint64_t key_top(struct key key)
 	return key.high;
 }
 
-ALWAYS_INLINE struct key key_from_top(uint64_t top)
-{
-	return (struct key){top, 0};
-}
-
 ALWAYS_INLINE struct key key_netmask(unsigned int len)
 {
 	if (likely(len < 64))
@@ -151,12 +142,12 @@ ALWAYS_INLINE uint32_t key_bits(struct key key, unsigned int start, unsigned int
 	return (uint32_t)((key.high << start | key.low >> (64 - start)) >> (64 - count));
 }
 
-ALWAYS_INLINE struct key key_with_bit(struct key key, unsigned int bit)
+ALWAYS_INLINE struct key key_with_bits(struct key key, unsigned int end, uint32_t bits)
 {
-	const uint64_t one = UINT64_C(1) << (63 - bit % 64);
+	const uint64_t word = (uint64_t)bits << -end % 64;
 
-	return bit < 64 ? (struct key){key.high | one, key.low}
-			: (struct key){key.high, key.low | one};
+	return end <= 64 ? (struct key){key.high | word, key.low}
+			 : (struct key){key.high, key.low | word};
 }
 
 ALWAYS_INLINE unsigned int key_shared(struct key a, struct key b)

@@ -69,6 +69,11 @@ bool fib__grace_is_due(const struct grace_clock *clock, unsigned long ticket)
 	return !is_later(ticket, FOLLOW(clock->now));
 }
 
+bool fib__default_section_is_fenceless(void)
+{
+	return urcu_bp_has_sys_membarrier;
+}
+
 int fib__grace_wait(const struct rcu_flavor_struct *flavor)
 {
 	/* A host's flavour cannot be asked: under QSBR every online thread counts as reading. */

@@ -58,6 +58,15 @@ ALWAYS_INLINE void read_section_leave(const struct rcu_flavor_struct *flavor)
 		flavor->read_unlock();
 }
 
+/* Whether this thread is registered, so that a section of the default flavour takes no call. */
+ALWAYS_INLINE bool default_section_is_inline(void)
+{
+	return URCU_TLS(urcu_bp_reader);
+}
+
+/* Whether the kernel lets writers do the fencing, so that readers of that flavour do none. */
+bool fib__default_section_is_fenceless(void);
+
 /* Also starts liburcu's thread. Return: 0, -EAGAIN (no thread can be started) or -EINVAL. */
 int fib__grace_clock(const struct rcu_flavor_struct *flavor, struct grace_clock **clock);
 

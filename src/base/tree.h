@@ -12,10 +12,10 @@
 /* The most keys in one call of longest_batch. */
 enum { TREE_BATCH = 64 };
 
-/* The prefixes from @first/@first_len, in ascending order, whose address is at most @last. */
+/* The prefixes from @first/@first_len on whose address is at most @last, and length @max_len. */
 struct key_range {
 	struct key first, last;
-	unsigned int first_len;
+	unsigned int first_len, max_len;
 };
 
 /* Return: whether to go on. */
@@ -52,7 +52,7 @@ struct tree_ops {
 
 ALWAYS_INLINE struct key_range key_range_inside(struct key key, unsigned int len)
 {
-	return (struct key_range){.first = key, .last = key_last(key, len), .first_len = len};
+	return (struct key_range){key, key_last(key, len), len, KEY_BITS};
 }
 
 /* Whether any address of the prefix @key/@len lies in @range. */
@@ -63,6 +63,8 @@ ALWAYS_INLINE bool key_range_meets(const struct key_range *range, struct key key
 
 ALWAYS_INLINE bool key_range_holds(const struct key_range *range, const struct record *run)
 {
+	if (run->len > range->max_len)
+		return false;
 	if (key_equals(run->key, range->first))
 		return run->len >= range->first_len;
 	return key_range_meets(range, run->key, KEY_BITS);

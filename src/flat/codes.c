@@ -1,157 +1,270 @@
 /* SPDX-License-Identifier: MIT */
-/* Codes for next hops; codes.h says why. */
+/* Codes for values; codes.h says why. */
 #include "flat/codes.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "flat/view.h"
+#include "base/hash.h"
 
 enum {
-	BYTE_CODES = 1 << 8,
-	SHORT_CODES = 1 << 16,
-	/* Running out of codes rebuilds the index, so a larger table keeps more in hand. */
-	ROUTES_PER_SPARE_CODE = 64,
+	/* Next hops below this are direct however few are in use. */
+	ALWAYS_DIRECT = 128,
+	/* Running out of codes copies the index, so a larger table keeps more in hand. */
+	PREFIXES_PER_SPARE_CODE = 32,
+	MIN_SPARE_CODES = 8,
+	/* Each code takes a slot of every area. Past this many, the nodes need the rest. */
+	MAX_CODES = 48 << 20,
 };
 
-struct code_pair {
-	uint32_t nexthop, code; /* a code of 0 marks an empty place */
+/* The dictionary is open-addressed. An entry stays when its last prefix goes. */
+struct code_entry {
+	uint32_t nexthop, prefixes;
+	uint32_t range : 2; /* enum code_range; CODES_DIRECT marks an empty place */
+	uint32_t number : 30;
 };
 
-static size_t dictionary_size(uint32_t bits)
+static enum code_range range_of(uint64_t value)
 {
-	return sizeof(struct code_pair) << bits;
+	return value & VALUE_SOURCED ? CODES_SOURCED : CODES_LISTED;
 }
 
-/* The place that holds @nexthop, or the empty one where it belongs. */
-static struct code_pair *place_of(const struct codes *codes, uint32_t nexthop)
+static uint64_t value_of(const struct code_entry *entry)
+{
+	return entry->nexthop | (entry->range == CODES_SOURCED ? VALUE_SOURCED : 0);
+}
+
+static uint32_t code_of(const struct codes *codes, const struct code_entry *entry)
+{
+	return codes->first[entry->range] + entry->number;
+}
+
+static size_t dictionary_places(const struct codes *codes)
+{
+	return codes->dictionary ? (size_t)1 << codes->dictionary_bits : 0;
+}
+
+/* The place that holds @value, or the empty one where it belongs. */
+static struct code_entry *place_of(const struct codes *codes, uint64_t value)
 {
 	const uint32_t mask = (UINT32_C(1) << codes->dictionary_bits) - 1;
-	uint32_t at =
-		(uint32_t)(nexthop * UINT64_C(0x9e3779b97f4a7c15) >> (64 - codes->dictionary_bits));
+	/* By the top bits, so that a walk of one dictionary fills another in order. */
+	uint32_t at = hash_finish(hash_word(codes->seed, value)) >> (32 - codes->dictionary_bits);
 
-	for (uint32_t step = 1;
-	     codes->dictionary[at].code && codes->dictionary[at].nexthop != nexthop; step++)
-		at = (at + step) & mask;
+	while (codes->dictionary[at].range && value_of(&codes->dictionary[at]) != value)
+		at = (at + 1) & mask;
 	return &codes->dictionary[at];
 }
 
-static bool grow_dictionary(struct codes *codes, struct heap *heap)
+/* Make room for @count entries in all. */
+static int reserve_entries(struct codes *codes, struct heap *heap, size_t count)
 {
 	struct codes grown = *codes;
 
-	grown.dictionary_bits = MAX(codes->dictionary_bits + 1, 4U);
-	grown.dictionary = fib__alloc(heap, HEAP_INDEX, dictionary_size(grown.dictionary_bits));
+	if (count <= dictionary_places(codes) / 4 * 3)
+		return 0;
+	for (grown.dictionary_bits = 3; count > (size_t)3 << (grown.dictionary_bits - 2);)
+		grown.dictionary_bits++;
+
+	const size_t size = sizeof(struct code_entry) << grown.dictionary_bits;
+	grown.dictionary = fib__alloc(heap, HEAP_INDEX, size);
 	if (!grown.dictionary)
-		return false;
-	memset(grown.dictionary, 0, dictionary_size(grown.dictionary_bits));
-	for (size_t i = 0; codes->dictionary && i < (size_t)1 << codes->dictionary_bits; i++)
-		if (codes->dictionary[i].code)
-			*place_of(&grown, codes->dictionary[i].nexthop) = codes->dictionary[i];
-	fib__codes_free(codes, heap);
-	*codes = grown;
-	return true;
-}
-
-/* The code of @nexthop in the dictionary, which gets it if it is new. NO_CODE if no memory. */
-static uint32_t enter(struct codes *codes, struct heap *heap, uint32_t nexthop)
-{
-	struct code_pair *place = place_of(codes, nexthop);
-	if (place->code)
-		return place->code;
-
-	if (codes->next > UINT32_C(1) << (codes->dictionary_bits - 1)) {
-		if (!grow_dictionary(codes, heap))
-			return NO_CODE;
-		place = place_of(codes, nexthop);
-	}
-	*place = (struct code_pair){nexthop, codes->next++};
-	return place->code;
-}
-
-/* Spare codes never widen the slots. */
-static uint32_t capacity_for(uint32_t needed, size_t routes)
-{
-	const size_t wanted = MAX(needed + needed / 2 + 8, routes / ROUTES_PER_SPARE_CODE);
-
-	if (needed <= BYTE_CODES)
-		return (uint32_t)MIN(wanted, (size_t)BYTE_CODES);
-	return (uint32_t)MIN(wanted, needed <= SHORT_CODES ? SHORT_CODES : MAX(needed, 1U << 24));
-}
-
-int fib__codes_deal(struct codes *codes, struct heap *heap, struct item *items, size_t n,
-		    uint32_t min_capacity)
-{
-	const uint32_t always_direct = BYTE_CODES - CODE_FIRST;
-	uint32_t largest = 0;
-
-	*codes = (struct codes){.next = CODE_FIRST};
-	for (size_t i = 0; i < n; i++)
-		largest = MAX(largest, items[i].value);
-	if (largest >= always_direct && !grow_dictionary(codes, heap))
 		return -ENOMEM;
-
-	/* Once half of the numbers up to the largest are seen to be in use, codes can be direct. */
-	for (size_t i = 0; codes->dictionary && i < n; i++) {
-		if (enter(codes, heap, items[i].value) == NO_CODE) {
-			fib__codes_free(codes, heap);
-			return -ENOMEM;
-		}
-		if (largest < MIN(always_direct + 2 * codes->next, 1U << 24))
-			fib__codes_free(codes, heap);
-	}
-
-	const uint32_t needed = codes->dictionary ? codes->next : CODE_FIRST + largest + 1;
-	codes->capacity = capacity_for(MAX(needed, min_capacity), n);
-	for (size_t i = 0; i < n; i++)
-		items[i].value = fib__codes_find(codes, items[i].value);
+	memset(grown.dictionary, 0, size);
+	grown.seed = codes->seed ? codes->seed : hash_random_seed();
+	for (size_t i = 0; i < dictionary_places(codes); i++)
+		if (codes->dictionary[i].range)
+			*place_of(&grown, value_of(&codes->dictionary[i])) = codes->dictionary[i];
+	codes_free(codes, heap);
+	*codes = grown;
 	return 0;
 }
 
-void fib__codes_free(struct codes *codes, struct heap *heap)
+static size_t entry_count(const struct codes *codes)
 {
-	fib__free(heap, HEAP_INDEX, codes->dictionary, dictionary_size(codes->dictionary_bits));
+	return (size_t)codes->dealt[CODES_LISTED] + codes->dealt[CODES_SOURCED];
+}
+
+/* Count @prefixes more with @value, which gets the next number if it is new. */
+static int enter(struct codes *codes, struct heap *heap, uint64_t value, uint32_t prefixes)
+{
+	const enum code_range range = range_of(value);
+
+	if (range == CODES_SOURCED)
+		codes->dealt[range] = MAX(codes->dealt[range], 1U);
+	if (value == VALUE_UNKNOWN || is_below_direct(value, codes->dealt[CODES_DIRECT]))
+		return 0;
+	if (reserve_entries(codes, heap, entry_count(codes) + 1))
+		return -ENOMEM;
+
+	struct code_entry *entry = place_of(codes, value);
+	if (!entry->range)
+		*entry = (struct code_entry){(uint32_t)value, 0, range & 3U,
+					     codes->dealt[range]++ % (1U << 30)};
+	else
+		codes->dead -= !entry->prefixes;
+	entry->prefixes += prefixes;
+	codes->dead += !entry->prefixes;
+	return 0;
+}
+
+static uint32_t largest_nexthop(uint32_t largest, uint64_t value)
+{
+	return value < VALUE_ABSENT ? MAX(largest, (uint32_t)value) : largest;
+}
+
+/* Whether next hops up to @largest, of which @distinct are in use, are dense enough to be direct.
+ */
+static bool are_dense(uint32_t largest, size_t distinct)
+{
+	return largest < MIN(ALWAYS_DIRECT + 2 * distinct, (size_t)FIB_MAX_ROUTES);
+}
+
+int codes_deal(struct codes *codes, struct heap *heap, const struct item *items, size_t count,
+	       uint64_t cover)
+{
+	uint32_t largest = largest_nexthop(0, cover);
+	bool has_sourced = cover & VALUE_SOURCED;
+	int err = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		largest = largest_nexthop(largest, items[i].value);
+		has_sourced |= (items[i].value & VALUE_SOURCED) != 0;
+	}
+	codes->dealt[CODES_DIRECT] = 1;
+	for (size_t i = 0; !err && !are_dense(largest, codes->dealt[CODES_LISTED]); i++) {
+		if (i == count)
+			return enter(codes, heap, cover, 1);
+		err = enter(codes, heap, items[i].value, 1);
+	}
+	if (err)
+		return err;
+
+	codes_free(codes, heap);
+	*codes = (struct codes){.dealt = {[CODES_DIRECT] = largest + 2}};
+	for (size_t i = 0; !err && has_sourced && i <= count; i++)
+		err = enter(codes, heap, i < count ? items[i].value : cover, 1);
+	return err;
+}
+
+int codes_renew(struct codes *codes, struct heap *heap, const struct codes *old, uint64_t incoming,
+		size_t prefixes)
+{
+	const uint32_t direct = old->dealt[CODES_DIRECT];
+
+	*codes = (struct codes){.seed = old->seed};
+	codes->dealt[CODES_DIRECT] = direct;
+	codes->dealt[CODES_SOURCED] = MIN(old->dealt[CODES_SOURCED], 1U);
+	/* Which direct codes are in use is not known, so take it that they all are. */
+	if (!old->dealt[CODES_LISTED] && incoming < VALUE_ABSENT &&
+	    are_dense((uint32_t)incoming, MIN(codes_capacity(old, CODES_DIRECT), prefixes)))
+		codes->dealt[CODES_DIRECT] = MAX(direct, (uint32_t)incoming + 2);
+
+	int err = reserve_entries(codes, heap, entry_count(old) - old->dead);
+	for (size_t i = 0; !err && i < dictionary_places(old); i++)
+		if (old->dictionary[i].prefixes)
+			err = enter(codes, heap, value_of(&old->dictionary[i]),
+				    old->dictionary[i].prefixes);
+	return err ? err : enter(codes, heap, incoming, 0);
+}
+
+static size_t codes_in_width(unsigned int width)
+{
+	return width == 4 ? MAX_CODES : (size_t)1 << 8 * width;
+}
+
+void codes_lay_out(struct codes *codes, size_t keyed_codes, size_t prefixes, unsigned int min_width)
+{
+	size_t spare[CODE_RANGES];
+	size_t needed = 0;
+	size_t wanted = 0;
+
+	codes->dealt[CODES_KEYED] = (uint32_t)keyed_codes;
+	for (enum code_range range = 0; range < CODE_RANGES; range++) {
+		const bool grows = range == CODES_DIRECT
+					   ? !codes->dealt[CODES_LISTED]
+					   : codes->dealt[range] || range == CODES_KEYED;
+
+		spare[range] = grows ? codes->dealt[range] / 3 + MIN_SPARE_CODES +
+					       prefixes / PREFIXES_PER_SPARE_CODE
+				     : 0;
+		needed += codes->dealt[range];
+		wanted += spare[range];
+	}
+	for (codes->width = (uint8_t)min_width;
+	     codes->width < 4 && needed > codes_in_width(codes->width);)
+		codes->width *= 2;
+
+	const uint64_t room = MIN(wanted, MAX(codes_in_width(codes->width), needed) - needed);
+	for (enum code_range range = 0; range < CODE_RANGES; range++)
+		codes->first[range + 1] = codes->first[range] + codes->dealt[range] +
+					  (uint32_t)(spare[range] * room / wanted);
+}
+
+size_t codes_dictionary_bytes(const struct codes *codes)
+{
+	return dictionary_places(codes) * sizeof(struct code_entry);
+}
+
+void codes_free(struct codes *codes, struct heap *heap)
+{
+	fib__free(heap, HEAP_INDEX, codes->dictionary, codes_dictionary_bytes(codes));
 	codes->dictionary = NULL;
 }
 
-void fib__codes_export(const struct codes *codes, uint32_t *nexthops)
+void codes_export(const struct codes *codes, uint32_t *values)
 {
-	nexthops[CODE_ESCAPE] = nexthops[CODE_DEFAULT] = FIB_MISS;
-	if (!codes->dictionary) {
-		for (uint32_t code = CODE_FIRST; code < codes->capacity; code++)
-			nexthops[code] = code - CODE_FIRST;
-		return;
+	for (uint32_t code = 0; code < codes->first[CODES_LISTED]; code++)
+		values[code] = code - 1;
+	if (codes_capacity(codes, CODES_SOURCED))
+		values[codes->first[CODES_SOURCED]] = FIB_MISS;
+	for (size_t i = 0; i < dictionary_places(codes); i++)
+		if (codes->dictionary[i].range)
+			values[code_of(codes, &codes->dictionary[i])] =
+				codes->dictionary[i].nexthop;
+}
+
+void codes_translate(const struct codes *codes, const struct codes *old, uint32_t *map)
+{
+	for (uint32_t code = 0; code < old->dealt[CODES_DIRECT]; code++)
+		map[code] = code;
+	if (old->dealt[CODES_SOURCED])
+		map[old->first[CODES_SOURCED]] = codes->first[CODES_SOURCED];
+	for (size_t i = 0; i < dictionary_places(old); i++)
+		if (old->dictionary[i].prefixes)
+			map[code_of(old, &old->dictionary[i])] =
+				codes_look_up(codes, value_of(&old->dictionary[i]));
+}
+
+uint32_t codes_look_up(const struct codes *codes, uint64_t value)
+{
+	return value == VALUE_UNKNOWN ? codes->first[CODES_SOURCED]
+				      : code_of(codes, place_of(codes, value));
+}
+
+int codes_hold(struct codes *codes, struct heap *heap, uint64_t value, uint32_t *values)
+{
+	const enum code_range range = range_of(value);
+
+	if (is_below_direct(value, codes->first[CODES_LISTED])) {
+		codes->dealt[CODES_DIRECT] =
+			MAX(codes->dealt[CODES_DIRECT], (uint32_t)(value + 1) + 1);
+		return 0;
 	}
-	for (size_t i = 0; i < (size_t)1 << codes->dictionary_bits; i++)
-		if (codes->dictionary[i].code)
-			nexthops[codes->dictionary[i].code] = codes->dictionary[i].nexthop;
+	if (value == VALUE_UNKNOWN)
+		return codes->dealt[CODES_SOURCED] ? 0 : -ENOSPC;
+
+	const bool is_new = !codes->dictionary || !place_of(codes, value)->range;
+	if (is_new && codes->dealt[range] == codes_capacity(codes, range))
+		return -ENOSPC;
+
+	const int err = enter(codes, heap, value, 1);
+	if (!err && is_new)
+		PUBLISH(values[codes_look_up(codes, value)], (uint32_t)value);
+	return err;
 }
 
-uint32_t fib__codes_find(const struct codes *codes, uint32_t nexthop)
+void codes_release(struct codes *codes, uint64_t value)
 {
-	if (!codes->dictionary)
-		return nexthop < codes->capacity - CODE_FIRST ? nexthop + CODE_FIRST : NO_CODE;
-
-	const uint32_t code = place_of(codes, nexthop)->code;
-	return code ? code : NO_CODE;
-}
-
-uint32_t fib__codes_admit(struct codes *codes, struct heap *heap, uint32_t nexthop,
-			  uint32_t *nexthops)
-{
-	uint32_t code = fib__codes_find(codes, nexthop);
-
-	if (code != NO_CODE || !codes->dictionary || codes->next == codes->capacity)
-		return code;
-	code = enter(codes, heap, nexthop);
-	if (code != NO_CODE)
-		PUBLISH(nexthops[code], nexthop);
-	return code;
-}
-
-unsigned int fib__codes_width(const struct codes *codes)
-{
-	if (codes->capacity <= BYTE_CODES)
-		return 1;
-	return codes->capacity <= SHORT_CODES ? 2 : 4;
+	if (value != VALUE_UNKNOWN && !is_below_direct(value, codes->first[CODES_LISTED]))
+		codes->dead += !--place_of(codes, value)->prefixes;
 }

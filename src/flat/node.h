@@ -1,25 +1,82 @@
 /* SPDX-License-Identifier: MIT */
-/* The flat index as its writer sees it: nodes with a place in the key space and in an area. */
+/*
+ * The flat index as its writer sees it: a multibit trie with leaf pushing. Every slot holds a
+ * child, or the code of the longest prefix that covers the whole slot.
+ *
+ *   10.0.0.0/8  -> A   wide     | 10.0: A | 10.1: * | 10.2: A |       32-bit entries
+ *   10.1.2.0/24 -> B                              v
+ *   10.1.3.9/32 -> C   narrow             | .1: A | .2: B | .3: * |   8, 16 or 32-bit codes
+ *                                                               v
+ *                      keyed                    10.1.3.9? | C | otherwise A |
+ *
+ * Nodes of the last level are narrow, and those above them wide. An entry is a shift and a bias,
+ * and the next slot is (key >> shift) + bias, modulo 2^26: the bias is the child's offset less the
+ * key bits above the child, so a step needs no mask of its own and no count of bits used.
+ *
+ * A leaf is an entry too. It points to its code's cell at the front of each area: the wide cell
+ * holds the leaf again, and the narrow one the code. So a lookup takes the same number of steps
+ * whatever it meets, and has no branch to mispredict.
+ *
+ * Prefixes that are too long and too few to pay for such nodes are in keyed ones, which skip any
+ * number of bits and compare them instead. A wide or narrow slot leads to one through a code, whose
+ * word holds its offset. A keyed slot holds the offset itself.
+ */
 #ifndef FIB_FLAT_NODE_H
 #define FIB_FLAT_NODE_H
 
+#include "flat/bitmap.h"
+#include "flat/feed.h"
 #include "flat/flat.h"
 
-struct node {
-	uint64_t key;	 /* its first @start bits are the node's prefix, and the rest zero */
-	uint32_t offset; /* of its first slot, in its area */
-	uint8_t start, bits;
-	uint8_t levels; /* left, its own included: a node with one is narrow */
+enum {
+	MAX_LEVELS = 8,
+	/* The most key bits that wide and narrow nodes resolve. */
+	LEVEL_BITS = MIN(KEY_BITS, 64),
+	AREA_SLOTS = FIB_INDEX_SLOT_MASK + 1,
+	CENSUS_SLOTS = 2,
+	KEYED_HEADER = KEY_BITS == 32 ? FIB_INDEX_HEADER4 : FIB_INDEX_HEADER6,
+	/* A keyed node takes a multiple of this, so that one of a single slot is in one cache line.
+	 */
+	KEYED_GRAIN = KEY_BITS == 32 ? 4 : 8,
 };
 
-/* Lies before the slots of a wide node, and counts the prefixes inside it. */
+struct node {
+	struct key key;	 /* its first @start bits are the node's prefix, and the rest zero */
+	uint32_t offset; /* of its first slot, in its area */
+	uint8_t above;	 /* where its parent ends. Only a keyed node may start later. */
+	uint8_t start, bits;
+	uint8_t levels; /* left, its own included: a node with one is narrow, and with none keyed */
+};
+
+/* Counts the prefixes under a node. It lies before a wide node, and after a keyed one. */
 struct census {
 	uint32_t now, when_planned;
 };
 
+ALWAYS_INLINE enum area node_area(const struct node *node)
+{
+	return (enum area)MIN(node->levels, (uint8_t)AREA_WIDE);
+}
+
+ALWAYS_INLINE bool is_wide(const struct node *node)
+{
+	return node->levels >= AREA_WIDE;
+}
+
 ALWAYS_INLINE bool is_narrow(const struct node *node)
 {
-	return node->levels == 1;
+	return node->levels == AREA_NARROW;
+}
+
+ALWAYS_INLINE bool is_keyed(const struct node *node)
+{
+	return node->levels == AREA_KEYED;
+}
+
+/* A keyed node of one slot, for the one prefix that is its own. Any other's are longer than it. */
+ALWAYS_INLINE bool is_lone(const struct node *node)
+{
+	return !node->bits;
 }
 
 ALWAYS_INLINE unsigned int node_end(const struct node *node)
@@ -27,46 +84,97 @@ ALWAYS_INLINE unsigned int node_end(const struct node *node)
 	return (unsigned int)node->start + node->bits;
 }
 
+/* In a keyed node, this is also the index of the slot for keys outside its prefix. */
 ALWAYS_INLINE uint32_t node_slot_count(const struct node *node)
 {
 	return UINT32_C(1) << node->bits;
 }
 
-ALWAYS_INLINE uint32_t node_index(const struct node *node, uint64_t key)
+ALWAYS_INLINE uint32_t node_index(const struct node *node, struct key key)
 {
-	return (uint32_t)(key << node->start >> (INDEX_BITS - node->bits));
+	return is_lone(node) ? 0 : key_bits(key, node->start, node->bits);
 }
 
-ALWAYS_INLINE uint64_t slot_key(const struct node *node, uint32_t index)
+ALWAYS_INLINE struct key slot_key(const struct node *node, uint32_t index)
 {
-	return node->key | (uint64_t)index << (INDEX_BITS - node_end(node));
+	return is_lone(node) ? node->key : key_with_bits(node->key, node_end(node), index);
 }
 
-ALWAYS_INLINE struct census *node_census(const struct view *view, const struct node *node)
+/* Whether the prefix of @item belongs under the slots of the keyed @node. */
+ALWAYS_INLINE bool node_takes(const struct node *node, const struct item *item)
 {
-	return (struct census *)&view->wide[node->offset - WIDE_HEADER_SLOTS];
+	return key_shared(node->key, item->key) >= node->start &&
+	       (is_lone(node) ? item->len == node->start : item->len > node->start);
 }
 
-/* Readers hold an IPv4 key in the low half of a word. */
-ALWAYS_INLINE unsigned int reader_key_bits(const struct flat *flat)
+ALWAYS_INLINE bool has_census(const struct node *node)
 {
-	return flat->family == AF_INET ? 32 : INDEX_BITS;
+	return !is_narrow(node) && !is_lone(node);
 }
 
-ALWAYS_INLINE uint32_t node_entry(const struct flat *flat, const struct node *node)
+ALWAYS_INLINE struct census *node_census(const struct flat *flat, const struct node *node)
 {
-	const uint32_t bias = node->offset - (uint32_t)(node->key >> (INDEX_BITS - node_end(node)));
+	uint32_t *slots = (uint32_t *)flat->slots[node_area(node)] + node->offset;
 
-	return bias << ENTRY_SHIFT_BITS | (reader_key_bits(flat) - node_end(node));
+	return (struct census *)(is_wide(node) ? slots - CENSUS_SLOTS
+					       : slots + node_slot_count(node) + 1);
+}
+
+/* The slots that @node takes from its area. */
+ALWAYS_INLINE size_t node_size(const struct node *node)
+{
+	const size_t slots = node_slot_count(node) + (has_census(node) ? CENSUS_SLOTS : 0U);
+
+	return is_keyed(node) ? ROUND_UP(KEYED_HEADER + slots + 1, KEYED_GRAIN) : slots;
+}
+
+/* Give @node the next slots of its area. */
+ALWAYS_INLINE void node_place(struct node *node, struct extent *used)
+{
+	static const uint8_t headers[AREAS] = {KEYED_HEADER, 0, CENSUS_SLOTS};
+	const enum area area = node_area(node);
+
+	node->offset = (uint32_t)used->slots[area] + headers[area];
+	used->slots[area] += node_size(node);
+}
+
+ALWAYS_INLINE uint32_t leaf_entry(uint32_t code)
+{
+	return code << FIB_INDEX_SHIFT_BITS | FIB_INDEX_LEAF_SHIFT;
+}
+
+/* @key as a lookup below the root has it. */
+ALWAYS_INLINE uint64_t lookup_bits(struct key key)
+{
+	return fib_index_low_bits(
+		(struct fib_index_key){key_top(key) >> (64 - LEVEL_BITS), 0, KEY_BITS == 128});
+}
+
+/* What a wide slot holds to lead to the wide or narrow @node. */
+ALWAYS_INLINE uint32_t node_entry(const struct node *node)
+{
+	const unsigned int shift = LEVEL_BITS - node_end(node);
+	const uint32_t bias = node->offset - (uint32_t)(lookup_bits(node->key) >> shift);
+
+	return bias << FIB_INDEX_SHIFT_BITS | shift;
 }
 
 ALWAYS_INLINE struct node root_node(const struct flat *flat)
 {
+	const struct fib_index *index = &flat->view->index;
+
 	return (struct node){
-		.offset = (uint32_t)(flat->view->root - flat->view->wide),
-		.bits = (uint8_t)(reader_key_bits(flat) - flat->view->root_shift),
-		.levels = flat->view->levels,
+		.offset = (uint32_t)(index->root - index->wide),
+		.bits = (uint8_t)(LEVEL_BITS - index->root_shift),
+		.levels = (uint8_t)(index->wide_steps + 2),
 	};
+}
+
+ALWAYS_INLINE size_t prefix_count(const struct flat *flat)
+{
+	const struct node root = root_node(flat);
+
+	return node_census(flat, &root)->now;
 }
 
 /* The place of a subtree under a slot, before it has a stride or an offset. */
@@ -74,98 +182,145 @@ ALWAYS_INLINE struct node node_under(const struct node *parent, uint32_t index)
 {
 	return (struct node){
 		.key = slot_key(parent, index),
+		.above = (uint8_t)node_end(parent),
 		.start = (uint8_t)node_end(parent),
-		.levels = (uint8_t)(parent->levels - 1),
+		.levels = (uint8_t)(parent->levels - !is_keyed(parent)),
 	};
 }
 
-/* @entry, from slot @index of @parent, is no leaf. */
-ALWAYS_INLINE struct node child_node(const struct flat *flat, const struct node *parent,
-				     uint32_t index, uint32_t entry)
+/* Write what fib_index_compare() reads before the slots. */
+ALWAYS_INLINE void keyed_write_header(const struct flat *flat, const struct node *node)
 {
-	struct node child = node_under(parent, index);
+	uint32_t *slots = (uint32_t *)flat->slots[AREA_KEYED] + node->offset;
+	const bool is_low = node_end(node) > LEVEL_BITS;
 
-	child.bits = (uint8_t)(reader_key_bits(flat) - (entry & ENTRY_SHIFT_MASK) - child.start);
-	child.offset = next_slot(entry, child.key >> (INDEX_BITS - reader_key_bits(flat)));
-	return child;
+	memcpy(slots - KEYED_HEADER, &node->key, sizeof(node->key));
+	slots[-1] = node_slot_count(node) << 16 | (is_low ? FIB_INDEX_LOW_HALF : 0U) |
+		    ((is_low ? KEY_BITS : LEVEL_BITS) - node_end(node));
 }
 
-/* A narrow slot reads as a leaf. */
-ALWAYS_INLINE uint32_t node_get(const struct view *view, const struct node *node, uint32_t index)
+/* The keyed node whose header is at @at. */
+ALWAYS_INLINE struct node keyed_node(const struct flat *flat, uint32_t at, unsigned int above)
 {
-	if (is_narrow(node))
-		return leaf_entry(load_slot(view->narrow, node->offset + index, view->width));
-	return view->wide[node->offset + index];
+	const uint32_t *header = (const uint32_t *)flat->slots[AREA_KEYED] + at;
+	const uint32_t shape = header[KEYED_HEADER - 1];
+	const unsigned int end = (shape & FIB_INDEX_LOW_HALF ? KEY_BITS : LEVEL_BITS) -
+				 (shape & FIB_INDEX_SHIFT_MASK);
+	struct node node = {
+		.offset = at + KEYED_HEADER,
+		.above = (uint8_t)above,
+		.bits = (uint8_t)__builtin_ctz(shape >> 16),
+	};
+
+	memcpy(&node.key, header, sizeof(node.key));
+	node.start = (uint8_t)(end - node.bits);
+	return node;
 }
 
-ALWAYS_INLINE void narrow_put(const struct view *view, uint32_t slot, uint32_t code)
+ALWAYS_INLINE unsigned int node_width(const struct flat *flat, const struct node *node)
 {
-	if (view->width == 1)
-		PUBLISH(((uint8_t *)view->narrow)[slot], (uint8_t)code);
-	else if (view->width == 2)
-		PUBLISH(((uint16_t *)view->narrow)[slot], (uint16_t)code);
+	return is_narrow(node) ? flat->codes.width : sizeof(uint32_t);
+}
+
+/* What a slot holds, as it stands. */
+ALWAYS_INLINE uint32_t node_word(const struct flat *flat, const struct node *node, uint32_t index)
+{
+	return (uint32_t)fib_index_load(flat->slots[node_area(node)], (size_t)node->offset + index,
+					node_width(flat, node));
+}
+
+/* The code in a slot that holds no wide or narrow child. */
+ALWAYS_INLINE uint32_t node_code(const struct flat *flat, const struct node *node, uint32_t index)
+{
+	return node_word(flat, node, index) >> (is_wide(node) ? FIB_INDEX_SHIFT_BITS : 0);
+}
+
+/* Return: whether the slot leads to a node, which is then put in @child. */
+ALWAYS_INLINE bool node_child(const struct flat *flat, const struct node *node, uint32_t index,
+			      struct node *child)
+{
+	uint32_t word = node_word(flat, node, index);
+
+	if (is_wide(node) && !fib_index_is_leaf(word)) {
+		*child = node_under(node, index);
+		child->bits = (uint8_t)(LEVEL_BITS - (word & FIB_INDEX_SHIFT_MASK) - child->start);
+		child->offset = (uint32_t)fib_index_next_slot(word, lookup_bits(child->key));
+		return true;
+	}
+	word >>= is_wide(node) ? FIB_INDEX_SHIFT_BITS : 0;
+	if (word < flat->codes.first[CODES_KEYED])
+		return false;
+	*child = keyed_node(flat, is_keyed(node) ? word : flat->view->index.values[word],
+			    node_end(node));
+	return true;
+}
+
+/* Pairs with fib_index_load(): a reader that finds a child finds it full. */
+ALWAYS_INLINE void slot_store(void *area, size_t slot, unsigned int width, uint32_t word)
+{
+	if (width == 1)
+		PUBLISH(((uint8_t *)area)[slot], (uint8_t)word);
+	else if (width == 2)
+		PUBLISH(((uint16_t *)area)[slot], (uint16_t)word);
 	else
-		PUBLISH(((uint32_t *)view->narrow)[slot], code);
+		PUBLISH(((uint32_t *)area)[slot], word);
 }
 
-ALWAYS_INLINE void node_put_code(const struct view *view, const struct node *node, uint32_t index,
+ALWAYS_INLINE void node_put_word(const struct flat *flat, const struct node *node, uint32_t index,
+				 uint32_t word)
+{
+	slot_store(flat->slots[node_area(node)], (size_t)node->offset + index,
+		   node_width(flat, node), word);
+}
+
+ALWAYS_INLINE void node_put_code(const struct flat *flat, const struct node *node, uint32_t index,
 				 uint32_t code)
 {
-	if (is_narrow(node))
-		narrow_put(view, node->offset + index, code);
-	else
-		PUBLISH(view->wide[node->offset + index], leaf_entry(code));
+	node_put_word(flat, node, index, is_wide(node) ? leaf_entry(code) : code);
 }
 
-/* Give @node the next slots of its area. */
-ALWAYS_INLINE void node_place(struct node *node, struct extent *used)
+ALWAYS_INLINE bool needs_keyed_code(const struct node *parent, const struct node *child)
 {
-	size_t *area = is_narrow(node) ? &used->narrow : &used->wide;
-
-	*area += is_narrow(node) ? 0 : WIDE_HEADER_SLOTS;
-	node->offset = (uint32_t)*area;
-	*area += node_slot_count(node);
+	return is_keyed(child) && !is_keyed(parent);
 }
 
-/* The nodes from the root towards a prefix. */
-struct path {
-	struct node nodes[MAX_LEVELS];
+/* Make a slot lead to the finished @child, with one store. It may take a spare keyed code. */
+ALWAYS_INLINE void node_link(struct flat *flat, const struct node *parent, uint32_t index,
+			     const struct node *child)
+{
+	if (!needs_keyed_code(parent, child)) {
+		node_put_word(flat, parent, index,
+			      is_keyed(child) ? child->offset - KEYED_HEADER : node_entry(child));
+		return;
+	}
+
+	const uint32_t first_keyed = flat->codes.first[CODES_KEYED];
+	uint32_t code = node_code(flat, parent, index);
+	if (code < first_keyed ||
+	    (is_wide(parent) && !fib_index_is_leaf(node_word(flat, parent, index))))
+		code = first_keyed + (uint32_t)flat->used.keyed_codes++;
+	slot_store(flat->slots[AREA_KEYED], code, sizeof(uint32_t), child->offset - KEYED_HEADER);
+	node_put_code(flat, parent, index, code);
+}
+
+/* The nodes from the root towards a prefix. Each keyed node but a lone one takes a bit at least. */
+struct descent {
+	struct node nodes[MAX_LEVELS + KEY_BITS + 1];
 	unsigned int last;
 };
 
-/* Stop at the node that resolves @len bits, or whose slot for @key is a leaf. */
-ALWAYS_INLINE void find_path(const struct flat *flat, uint64_t key, unsigned int len,
-			     struct path *path)
-{
-	struct node *node = path->nodes;
-
-	for (*node = root_node(flat); len > node_end(node) && !is_narrow(node); node++) {
-		const uint32_t index = node_index(node, key);
-		const uint32_t entry = flat->view->wide[node->offset + index];
-
-		if (is_leaf(entry))
-			break;
-		node[1] = child_node(flat, node, index, entry);
-	}
-	path->last = (unsigned int)(node - path->nodes);
-}
-
-void fib__flat_bind(const struct flat *flat, struct view *view);
-
-/* The code of the longest prefix that covers @key/@len. */
-uint32_t fib__flat_cover_code(const struct flat *flat, uint64_t key, unsigned int len);
-
-/* Give @code to the slots under @node that the prefix @item covers and no longer one does. */
-void fib__flat_paint(const struct flat *flat, const struct node *node, const struct item *item,
-		     uint32_t code);
-
-/*
- * Plan and build the subtree under the slot that @parent has for @key, and publish it with one
- * store. Nodes may move. Return: 0, -ENOMEM, or -EFBIG if the index needs a new plan as a whole.
+/* Stop at the node in which the prefix of @item ends, that has no child for it, or that it misses.
  */
-int fib__flat_replan(struct flat *flat, const struct node *parent, uint64_t key);
+ALWAYS_INLINE void descend(const struct flat *flat, const struct item *item,
+			   struct descent *descent)
+{
+	struct node *node = descent->nodes;
 
-/* Rebuild a table whose shape is much as it was, with at least so many codes. */
-int fib__flat_recode(struct flat *flat, size_t expected, uint32_t min_codes);
+	*node = root_node(flat);
+	while (item->len > node_end(node) && (!is_keyed(node) || node_takes(node, item)) &&
+	       node_child(flat, node, node_index(node, item->key), node + 1))
+		node++;
+	descent->last = (unsigned int)(node - descent->nodes);
+}
 
 #endif

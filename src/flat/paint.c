@@ -1,69 +1,91 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Rewriting in place the slots that a prefix owns, one atomic store each. Slots do not say whose
- * they are, so the store lists the longer prefixes inside, and the gaps between them are painted.
+ * Slots do not say which prefix they answer for. In the node where a prefix ends, the store lists
+ * the longer ones that end there too, and the gaps between them are painted. Below that node, the
+ * slots to paint are those that are not owned, so the store is not read however much lies there.
  */
-#include "flat/node.h"
+#include "flat/paint.h"
+
+#include "flat/codes.h"
 
 struct painter {
 	const struct flat *flat;
 	const struct node *node;
 	uint32_t code;
-	uint64_t next; /* the first key that is neither painted nor a longer prefix's */
-	bool is_done;  /* a longer prefix ends at the last key there is */
+	const struct item *answer;
+	uint32_t next; /* the first slot that is neither painted nor a longer prefix's */
 };
 
-static void paint_range(const struct painter *painter, const struct node *node, uint64_t first,
-			uint64_t last)
+static void paint_inherited(const struct flat *flat, const struct node *node, uint32_t code);
+
+ALWAYS_INLINE void paint_slot(const struct flat *flat, const struct node *node, uint32_t index,
+			      uint32_t code)
 {
-	const struct view *view = painter->flat->view;
-	const uint64_t slot_span = host_bits(node_end(node));
-	const uint32_t last_index = node_index(node, last);
+	struct node child;
 
-	for (uint32_t i = node_index(node, first); i <= last_index; i++) {
-		const uint64_t key = slot_key(node, i);
-		const uint32_t entry = is_narrow(node) ? LEAF_SHIFT : view->wide[node->offset + i];
-
-		if (!is_leaf(entry)) {
-			const struct node child = child_node(painter->flat, node, i, entry);
-
-			paint_range(painter, &child, MAX(first, key), MIN(last, key | slot_span));
-		} else if (key >= first && (key | slot_span) <= last) {
-			/* A leaf that the gap covers only in part is an escape, and stays one. */
-			node_put_code(view, node, i, painter->code);
-		}
-	}
+	if (node_child(flat, node, index, &child))
+		paint_inherited(flat, &child, code);
+	else
+		node_put_code(flat, node, index, code);
 }
 
-static bool paint_up_to(void *ctx, const struct item *longer)
+/* Paint the slots that take their answer from above @node. */
+static void paint_inherited(const struct flat *flat, const struct node *node, uint32_t code)
+{
+	const struct node here = *node; /* a copy, which stores to slots cannot alias */
+	const uint64_t *owned = flat->owned[node_area(&here)];
+	const uint32_t count = node_slot_count(&here);
+
+	for (uint32_t first = 0, n; first < count; first += n) {
+		n = (uint32_t)bitmap_piece(here.offset + first, count - first);
+		for (uint64_t left = ~bitmap_read(owned, here.offset + first, n) & first_bits(n);
+		     left;)
+			paint_slot(flat, &here, first + take_bit(&left), code);
+	}
+	if (is_keyed(&here))
+		node_put_code(flat, &here, count, code);
+}
+
+static void paint_up_to(struct painter *painter, uint32_t end)
+{
+	const struct node *node = painter->node;
+
+	if (end <= painter->next)
+		return;
+	if (painter->answer)
+		bitmap_fill(painter->flat->owned[node_area(node)],
+			    (size_t)node->offset + painter->next, end - painter->next,
+			    painter->answer->len > node->above);
+	for (; painter->next < end; painter->next++)
+		paint_slot(painter->flat, node, painter->next, painter->code);
+}
+
+static void skip_longer(void *ctx, const struct item *longer)
 {
 	struct painter *painter = ctx;
-	const uint64_t last = longer->key | host_bits(longer->len);
+	const uint32_t first = node_index(painter->node, longer->key);
 
-	if (longer->key > painter->next)
-		paint_range(painter, painter->node, painter->next, longer->key - 1);
-	painter->is_done = last == UINT64_MAX;
-	painter->next = MAX(painter->next, last + 1);
-	return !painter->is_done;
+	paint_up_to(painter, first);
+	painter->next = MAX(painter->next,
+			    first + (UINT32_C(1) << (node_end(painter->node) - longer->len)));
 }
 
-void fib__flat_paint(const struct flat *flat, const struct node *node, const struct item *item,
-		     uint32_t code)
+void flat_paint(const struct flat *flat, const struct node *node, const struct item *item,
+		const struct item *answer)
 {
-	struct painter painter = {.flat = flat, .node = node, .code = code, .next = item->key};
-	const uint64_t last = item->key | host_bits(item->len);
+	const uint32_t code = codes_find(&flat->codes, (answer ? answer : item)->value);
 
-	/* The usual case: a single slot, which would be a child or an escape if it held more. */
-	if (item->len == node_end(node)) {
-		const uint32_t index = node_index(node, item->key);
-		const uint32_t entry = node_get(flat->view, node, index);
-
-		if (is_leaf(entry) && leaf_code(entry) != CODE_ESCAPE) {
-			node_put_code(flat->view, node, index, code);
-			return;
-		}
+	if (!item->len) {
+		paint_inherited(flat, node, code);
+		return;
 	}
-	flat->feed->inside(flat->store, item->key, item->len, paint_up_to, &painter);
-	if (!painter.is_done && painter.next <= last)
-		paint_range(&painter, node, painter.next, last);
+
+	const uint32_t first = node_index(node, item->key);
+	const uint32_t count = UINT32_C(1) << (node_end(node) - item->len);
+	struct painter painter = {flat, node, code, answer, first};
+	if (count > 1 &&
+	    bitmap_has_any(flat->owned[node_area(node)], (size_t)node->offset + first, count))
+		flat->feed->inside(flat->store, item->key, item->len, node_end(node), skip_longer,
+				   &painter);
+	paint_up_to(&painter, first + count);
 }

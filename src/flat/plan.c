@@ -14,12 +14,32 @@
 
 enum {
 	MAX_STRIDE = 24,
+	AMPLE_ROOT_BITS = 16,
+	COMMON_LEN = KEY_BITS == 32 ? 24 : 48, /* the longest in the Internet's table */
+	TOO_LONG = LEVEL_BITS + 1, /* stands for every length that only a keyed node can resolve */
 	DEPTHS = TOO_LONG + 1,
 	STRIDE_MASK = 31,
 };
 
 /* Every lookup reads the root, so a byte there takes more of the cache than one below. */
 #define ROOT_WEIGHT 2.0F
+
+/*
+ * Time, as the bytes for each prefix that it is worth. A level takes a single lookup about 1.2 ns
+ * on Zen 5, and a keyed node 3 ns. A second one takes 8 ns more, since whether it comes does not
+ * predict.
+ */
+#define LEVEL_WORTH   32.0F
+#define KEYED_WORTH   96.0F
+#define SHARED_FACTOR 4
+
+/* At this, under one prefix in a thousand of a full view is keyed. */
+#define DENSE_PENALTY 2048.0F
+
+/* A figure for each number of levels left, from none up. */
+struct costs {
+	float with[MAX_LEVELS];
+};
 
 struct choice {
 	uint8_t bits[MAX_LEVELS];
@@ -30,7 +50,7 @@ static struct costs chain_costs[DEPTHS];
 
 static float wide_cost(unsigned int bits)
 {
-	return (float)(sizeof(uint32_t) * (WIDE_HEADER_SLOTS + (UINT32_C(1) << bits)));
+	return (float)(sizeof(uint32_t) * (CENSUS_SLOTS + (UINT32_C(1) << bits)));
 }
 
 /* A cost carries its stride in the last bits of the mantissa, so a minimum finds both at once. */
@@ -54,21 +74,21 @@ ALWAYS_INLINE uint8_t stride_of(float cost)
 
 /*
  * The costs of a node whose descendants cost @below[s] at s bits down, for s up to @max_bits.
- * With no levels left, or if nothing is cheaper, it is @escape.
+ * With no levels left, or if nothing is cheaper, it is @keyed.
  */
 ALWAYS_INLINE struct costs cheapest(const struct costs *below, unsigned int max_bits,
-				    unsigned int width, float escape)
+				    unsigned int width, float keyed)
 {
 	struct costs slot_size = {{(float)width, 4, 4, 4, 4, 4, 4, 4}};
-	const float header = sizeof(uint32_t) * WIDE_HEADER_SLOTS;
+	const float header = sizeof(uint32_t) * CENSUS_SLOTS;
 	const struct costs headers = {{0, header, header, header, header, header, header, header}};
 	struct costs best;
 	struct costs result;
 
-	escape = with_stride(escape, 0);
+	keyed = with_stride(keyed, 0);
 	for (int k = 0; k < MAX_LEVELS; k++)
-		best.with[k] = escape;
-	for (uint32_t bits = 1; bits <= max_bits && (float)(width << bits) < escape; bits++) {
+		best.with[k] = keyed;
+	for (uint32_t bits = 1; bits <= max_bits && (float)(width << bits) < keyed; bits++) {
 #pragma GCC unroll 1
 		for (int k = 0; k < MAX_LEVELS; k++) {
 			slot_size.with[k] *= 2;
@@ -78,7 +98,7 @@ ALWAYS_INLINE struct costs cheapest(const struct costs *below, unsigned int max_
 			best.with[k] = cost < best.with[k] ? cost : best.with[k];
 		}
 	}
-	result.with[0] = escape;
+	result.with[0] = keyed;
 	memcpy(&result.with[1], &best.with[0], sizeof(best) - sizeof(float));
 	return result;
 }
@@ -87,8 +107,8 @@ static void solve_chains(void)
 {
 	struct costs by_depth[DEPTHS] = {0};
 
-	for (unsigned int bits = 1; bits <= INDEX_BITS; bits++) {
-		struct costs *node = &by_depth[INDEX_BITS - bits];
+	for (unsigned int bits = 1; bits <= LEVEL_BITS; bits++) {
+		struct costs *node = &by_depth[LEVEL_BITS - bits];
 
 		*node = cheapest(node, MIN(bits, (unsigned int)MAX_STRIDE), 2, 1e30F);
 		chain_costs[bits] = *node;
@@ -102,15 +122,57 @@ static void need_chains(void)
 	pthread_once(&once, solve_chains);
 }
 
-float fib__plan_chain_cost(unsigned int bits, unsigned int levels)
+static unsigned int count_bits(size_t count)
 {
-	need_chains();
-	return chain_costs[bits].with[levels];
+	return 64 - (unsigned int)__builtin_clzll(count | 1);
 }
 
-static float escape_cost(const struct prices *prices, size_t count, unsigned int depth)
+enum plan_style plan_first_style(const struct plan *plan)
 {
-	return prices->escape * (float)(depth < prices->common_len ? 2 * count : count);
+	size_t common = 0;
+
+	for (size_t i = 0; i < plan->count; i++)
+		common += plan->items[i].len <= COMMON_LEN;
+	/* In a table of long prefixes, deep nodes would only put off the keyed ones. */
+	return common >= plan->count / 8 ? PLAN_DENSE : PLAN_SPARSE;
+}
+
+struct keyed_cost plan_keyed_cost(enum plan_style style, size_t prefixes)
+{
+	const unsigned int unused_bits = KEY_BITS == 32 ? 0 : 3; /* outside 2000::/3 */
+	/* At this depth the prefixes take at most a quarter of the slots. */
+	const unsigned int sparse_len = unused_bits + count_bits(prefixes) + 2;
+
+	if (style == PLAN_DENSE)
+		return (struct keyed_cost){KEYED_WORTH, DENSE_PENALTY, COMMON_LEN};
+	if (style == PLAN_SPARSE)
+		return (struct keyed_cost){KEYED_WORTH, LEVEL_WORTH,
+					   (uint8_t)MIN(sparse_len, (unsigned int)COMMON_LEN)};
+	return (struct keyed_cost){0};
+}
+
+bool plan_would_refine(struct keyed_cost cost, unsigned int start, unsigned int end,
+		       unsigned int len)
+{
+	need_chains();
+	return end < cost.common_len &&
+	       chain_costs[MIN(len, cost.common_len) - start].with[1] <= cost.penalty;
+}
+
+static unsigned int length_of(const struct item *item)
+{
+	return MIN(item->len, (unsigned int)TOO_LONG);
+}
+
+/* The cost of a keyed node at @depth, for @count prefixes whose first @shared bits agree. */
+static float keyed_cost_at(const struct keyed_cost *cost, size_t count, unsigned int depth,
+			   unsigned int shared)
+{
+	const float bytes = cost->bytes * (float)(count > 1 ? SHARED_FACTOR * count : 1);
+
+	if (depth >= cost->common_len)
+		return bytes;
+	return bytes + cost->penalty * (float)(shared < cost->common_len ? count : 1);
 }
 
 ALWAYS_INLINE void lower_to_chain(struct costs *costs, unsigned int bits, float extra)
@@ -123,25 +185,25 @@ ALWAYS_INLINE void lower_to_chain(struct costs *costs, unsigned int bits, float 
 	}
 }
 
-/* A lone item is resolved, or resolved to the common length and then escapes, or escapes now. */
-ALWAYS_INLINE struct costs lone_costs(const struct prices *prices, unsigned int depth,
+/* A lone item is resolved, or resolved to the common length and then keyed, or keyed now. */
+ALWAYS_INLINE struct costs lone_costs(const struct keyed_cost *cost, unsigned int depth,
 				      unsigned int len)
 {
-	const float escape = with_stride(escape_cost(prices, 1, depth), 0);
+	const float keyed = with_stride(keyed_cost_at(cost, 1, depth, 0), 0);
 	struct costs costs;
 
 	for (int k = 0; k < MAX_LEVELS; k++)
-		costs.with[k] = escape;
+		costs.with[k] = keyed;
 	if (len < TOO_LONG)
 		lower_to_chain(&costs, len - depth, 0);
-	if (depth < prices->common_len && prices->common_len < len)
-		lower_to_chain(&costs, prices->common_len - depth, prices->escape);
+	if (depth < cost->common_len && cost->common_len < len)
+		lower_to_chain(&costs, cost->common_len - depth, cost->bytes);
 	return costs;
 }
 
 static unsigned int shared_bits(const struct item *a, const struct item *b)
 {
-	return a->key == b->key ? INDEX_BITS : (unsigned int)__builtin_clzll(a->key ^ b->key);
+	return MIN(key_shared(a->key, b->key), (unsigned int)LEVEL_BITS);
 }
 
 /* A node's choice is filed under its first item. Lone items need none. */
@@ -158,7 +220,7 @@ static size_t file_choices(const struct plan *plan, uint32_t *first_choice)
 
 	for (size_t i = 0; i + 1 < plan->count; i++) {
 		const struct item *item = &plan->items[i];
-		const unsigned int stop = MIN(item->len, shared_bits(item, item + 1) + 1);
+		const unsigned int stop = MIN(length_of(item), shared_bits(item, item + 1) + 1);
 
 		if (first_choice)
 			first_choice[i] = (uint32_t)total - start;
@@ -176,7 +238,7 @@ static size_t first_with_bit(const struct item *items, size_t count, unsigned in
 	while (count > 1) {
 		const size_t half = count / 2;
 
-		low += (items[low + half].key << bit >> 63) ? 0 : half;
+		low += (key_top(items[low + half].key) << bit >> 63) ? 0 : half;
 		count -= half;
 	}
 	return low + 1;
@@ -190,9 +252,9 @@ static unsigned int solve(const struct plan *plan, size_t first, size_t count, u
 static unsigned int solve_fork(const struct plan *plan, size_t first, size_t count,
 			       unsigned int bit, struct costs *sums)
 {
-	const size_t sizes[2] = {first_with_bit(plan->items + first, count, bit), count};
-	const size_t firsts[2] = {first, first + sizes[0]};
-	const size_t counts[2] = {sizes[0], sizes[1] - sizes[0]};
+	const size_t zeros = first_with_bit(plan->items + first, count, bit);
+	const size_t firsts[2] = {first, first + zeros};
+	const size_t counts[2] = {zeros, count - zeros};
 	const bool larger = counts[1] > counts[0];
 	struct costs *other = sums + DEPTHS;
 	const unsigned int reach = solve(plan, firsts[larger], counts[larger], bit + 1, sums);
@@ -227,36 +289,36 @@ static unsigned int solve(const struct plan *plan, size_t first, size_t count, u
 	const struct item *head = &plan->items[first];
 	unsigned int reach;
 	if (count == 1) {
-		reach = MIN(head->len, depth + MAX_STRIDE + 1);
+		reach = MIN(length_of(head), depth + MAX_STRIDE + 1);
 		for (unsigned int at = depth; at < reach; at++)
-			sums[at] = lone_costs(&plan->prices, at, head->len);
+			sums[at] = lone_costs(&plan->keyed_cost, at, length_of(head));
 		return reach;
 	}
 
 	/* The items stay together down to where the first ends or they part. */
 	const unsigned int fork = shared_bits(head, head + count - 1);
-	const unsigned int stop = MIN(head->len, fork + 1);
-	if (head->len <= fork)
-		reach = solve(plan, first, count, head->len, sums);
+	const unsigned int stop = MIN(length_of(head), fork + 1);
+	if (length_of(head) <= fork)
+		reach = solve(plan, first, count, length_of(head), sums);
 	else
-		reach = fork < INDEX_BITS ? solve_fork(plan, first, count, fork, sums) : TOO_LONG;
+		reach = fork < LEVEL_BITS ? solve_fork(plan, first, count, fork, sums) : TOO_LONG;
 	sums[reach] = (struct costs){0};
 	for (unsigned int at = stop; at-- > depth;) {
 		const unsigned int max_bits =
-			MIN(MIN(reach, (unsigned int)INDEX_BITS) - at, (unsigned int)MAX_STRIDE);
+			MIN(MIN(reach, (unsigned int)LEVEL_BITS) - at, (unsigned int)MAX_STRIDE);
 		struct choice *choice = choice_of(plan, first, at);
 
-		sums[at] = cheapest(&sums[at], max_bits, plan->prices.width,
-				    escape_cost(&plan->prices, count, at));
+		sums[at] = cheapest(&sums[at], max_bits, plan->width,
+				    keyed_cost_at(&plan->keyed_cost, count, at, fork));
 		for (int k = 0; k < MAX_LEVELS; k++)
 			choice->bits[k] = stride_of(sums[at].with[k]);
 	}
 	return reach;
 }
 
-int fib__plan_open(struct plan *plan, struct heap *heap)
+int plan_open(struct plan *plan, struct heap *heap)
 {
-	const size_t sum_arrays = 64 - (size_t)__builtin_clzll(plan->count | 1);
+	const size_t sum_arrays = count_bits(plan->count);
 	const uint64_t sums_size = sum_arrays * DEPTHS * sizeof(struct costs);
 	const uint64_t firsts_size = (uint64_t)plan->count * sizeof(uint32_t);
 	const uint64_t size = sums_size + firsts_size +
@@ -275,42 +337,72 @@ int fib__plan_open(struct plan *plan, struct heap *heap)
 	return 0;
 }
 
-void fib__plan_close(struct plan *plan, struct heap *heap)
+void plan_close(struct plan *plan, struct heap *heap)
 {
 	fib__free(heap, HEAP_INDEX, plan->scratch, plan->scratch_size);
 }
 
-void fib__plan_solve(struct plan *plan, struct prices prices)
+void plan_solve(struct plan *plan, struct keyed_cost keyed_cost, unsigned int width)
 {
-	plan->prices = prices;
+	plan->keyed_cost = keyed_cost;
+	plan->width = width;
 
 	const unsigned int reach = solve(plan, 0, plan->count, plan->depth, plan->sums);
-	/* fib__plan_root_bits() reads as far as it can stride. */
+	/* cheapest_root() reads as far as it can stride. */
 	for (unsigned int depth = reach; !plan->depth && depth <= MAX_STRIDE; depth++)
 		plan->sums[depth] = (struct costs){0};
 }
 
-unsigned int fib__plan_bits(const struct plan *plan, size_t first, size_t count, unsigned int depth,
-			    unsigned int levels)
+unsigned int plan_bits(const struct plan *plan, size_t first, size_t count, unsigned int depth,
+		       unsigned int levels)
 {
 	if (count == 1)
 		return stride_of(
-			lone_costs(&plan->prices, depth, plan->items[first].len).with[levels]);
+			lone_costs(&plan->keyed_cost, depth, length_of(&plan->items[first]))
+				.with[levels]);
 	return choice_of(plan, first, depth)->bits[levels];
 }
 
-unsigned int fib__plan_root_bits(const struct plan *plan, unsigned int levels, float *cost)
+/* The best stride of a wide root, and the whole index's @cost with it. */
+static unsigned int cheapest_root(const struct plan *plan, unsigned int levels, float *cost)
 {
-	unsigned int best = 1;
+	/* A slot for each prefix or two costs little, and turns away most unrouted addresses. */
+	const unsigned int fewest = MIN(count_bits(plan->count / 2), (unsigned int)AMPLE_ROOT_BITS);
+	unsigned int best = fewest;
 
 	*cost = INFINITY;
-	for (unsigned int bits = 1; bits <= MAX_STRIDE; bits++) {
+	for (unsigned int bits = fewest; bits <= MAX_STRIDE; bits++) {
 		const float total =
 			ROOT_WEIGHT * wide_cost(bits) + plan->sums[bits].with[levels - 1];
 
 		if (total < *cost) {
 			*cost = total;
 			best = bits;
+		}
+	}
+	return best;
+}
+
+unsigned int plan_root_bits(const struct plan *plan, unsigned int levels)
+{
+	float cost;
+
+	return cheapest_root(plan, levels, &cost);
+}
+
+unsigned int plan_levels(const struct plan *plan)
+{
+	unsigned int best = 2;
+	float least = INFINITY;
+
+	for (unsigned int levels = 2; levels <= MAX_LEVELS; levels++) {
+		float cost;
+
+		cheapest_root(plan, levels, &cost);
+		cost += LEVEL_WORTH * (float)plan->count * (float)levels;
+		if (cost < least) {
+			best = levels;
+			least = cost;
 		}
 	}
 	return best;

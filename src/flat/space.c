@@ -1,176 +1,226 @@
 /* SPDX-License-Identifier: MIT */
-/* Making, growing and retiring views; space.h has the scheme. */
+/* Making and retiring views, and counting what they hold. */
 #include "flat/space.h"
 
 #include <errno.h>
-#include <string.h>
+
+#include "base/hash.h"
+#include "flat/codes.h"
+#include "flat/hosts.h"
+#include "flat/index.h"
 
 enum {
-	/* With the store and spare room, this keeps a large table under 256 bytes a route. */
-	BUDGET_PER_PREFIX = 80,
-	/* Small tables are sparse, and fit the cache anyway, so they get more, up to a point. */
-	ALLOWANCE_PER_PREFIX = 1024,
-	MAX_ALLOWANCE = 512 << 10,
-	MIN_BUDGET = 1024,
+	/* For the whole view. With the store, this keeps a table under 256 bytes a route. */
+	BUDGET_PER_PREFIX = KEY_BITS == 32 ? 176 : 148,
+	MIN_BUDGET = 6 << 10,
 	MIN_SPARE_SLOTS = 64,
-	SMALL_SPARE = 256 << 10, /* a small view has more in proportion, up to this */
-	/* The rest of an area is for cells, should every route have its own next hop. */
-	MAX_NODE_SLOTS = AREA_SLOTS - CELL_SLOTS * (FIB_MAX_ROUTES + CODE_FIRST),
+	/* Allocators start large blocks at the same place in a page, and so in the cache. */
+	STAGGERED_SIZE = 64 << 10,
+	STAGGER_LINES = 64,
 };
 
-/* Growth may exceed the budget by this much, so that a new plan lasts. */
-#define GROWTH_TOLERANCE 1.25F
-
-static size_t extent_bytes(struct extent extent, unsigned int width)
+static unsigned int area_width(const struct codes *codes, enum area area)
 {
-	return extent.wide * sizeof(uint32_t) + extent.narrow * width;
+	return area == AREA_NARROW ? codes->width : sizeof(uint32_t);
 }
 
-/* What the codes take: a next hop each, and a cell in each area. */
-static size_t codes_bytes(const struct codes *codes)
+static size_t code_slots(const struct codes *codes)
 {
-	const size_t cells = (size_t)codes->capacity * CELL_SLOTS;
-
-	return codes->capacity * sizeof(uint32_t) +
-	       extent_bytes((struct extent){cells, cells}, fib__codes_width(codes));
+	return ROUND_UP((size_t)codes->first[CODE_RANGES], KEYED_GRAIN);
 }
 
-bool fib__space_affords(const struct codes *codes, struct extent nodes, size_t prefixes,
-			float tolerance)
+static uint64_t extent_bytes(const struct codes *codes, const struct extent *extent)
 {
-	const unsigned int width = fib__codes_width(codes);
-	const size_t allowance =
-		MIN(prefixes, (size_t)MAX_ALLOWANCE / ALLOWANCE_PER_PREFIX) * ALLOWANCE_PER_PREFIX;
-	const uint64_t budget = MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX + allowance -
-				MIN(allowance, codes_bytes(codes));
+	uint64_t bytes = 0;
 
-	return (float)MAX(nodes.wide, nodes.narrow) <= tolerance * 0.75F * (float)MAX_NODE_SLOTS &&
-	       (float)extent_bytes(nodes, width) <= tolerance * (float)budget;
+	for (enum area area = 0; area < AREAS; area++)
+		bytes += (uint64_t)extent->slots[area] * area_width(codes, area);
+	return bytes;
 }
 
-/* Spare room grows with the whole view, as that is what a full area makes us copy. */
-static size_t area_capacity(size_t cells, size_t nodes, size_t view_bytes, unsigned int width)
+static size_t area_limit(enum area area)
 {
-	const size_t spare_bytes = MAX(view_bytes / 8, MIN(view_bytes / 4, (size_t)SMALL_SPARE));
-	const size_t spare = MAX(nodes / 4, spare_bytes / width) + MIN_SPARE_SLOTS;
-
-	return MIN(cells + nodes + spare, (size_t)AREA_SLOTS);
+	return area == AREA_KEYED ? INT32_MAX : AREA_SLOTS;
 }
 
-int fib__space_open(struct flat *next, struct extent nodes, struct node *root)
+static bool can_address(const struct codes *codes, const struct extent *nodes)
 {
-	const unsigned int width = fib__codes_width(&next->codes);
-	const size_t cells = (size_t)next->codes.capacity * CELL_SLOTS;
-	const size_t bytes =
-		extent_bytes((struct extent){nodes.wide + cells, nodes.narrow + cells}, width);
+	for (enum area area = 0; area < AREAS; area++)
+		if (code_slots(codes) + nodes->slots[area] + nodes->slots[area] / 8 >
+		    area_limit(area))
+			return false;
+	return true;
+}
 
-	next->used = (struct extent){cells, cells};
-	next->capacity = (struct extent){area_capacity(cells, nodes.wide, bytes, sizeof(uint32_t)),
-					 area_capacity(cells, nodes.narrow, bytes, width)};
+/* Spare room grows with the whole view too, as that is what a full area makes us copy. */
+static size_t area_capacity(const struct codes *codes, const struct extent *nodes, enum area area)
+{
+	const size_t share = (size_t)(extent_bytes(codes, nodes) / 32 / area_width(codes, area));
+	const size_t spare = MAX(nodes->slots[area] / 6, share) + MIN_SPARE_SLOTS;
 
-	const size_t head_size =
-		ROUND_UP(sizeof(struct view) + next->codes.capacity * sizeof(uint32_t), CACHE_LINE);
-	/* A vector path reads four bytes at any narrow slot. */
-	next->view_size = head_size + extent_bytes(next->capacity, width) + sizeof(uint32_t);
+	return MIN(code_slots(codes) + nodes->slots[area] + spare, area_limit(area));
+}
 
-	struct view *view = next->view = fib__alloc(next->heap, HEAP_INDEX, next->view_size);
-	if (!view)
+/* Give the next @bytes of a block to a part of it. Return: where the part begins. */
+static uint64_t carve(uint64_t *size, uint64_t bytes)
+{
+	const uint64_t start = *size;
+
+	*size += ROUND_UP(bytes, CACHE_LINE);
+	return start;
+}
+
+/* Where the parts of a view lie in its block. */
+struct layout {
+	uint64_t view, hosts, slots[AREAS], owned[AREAS], size;
+	uint32_t host_buckets;
+};
+
+static size_t hosts_size(const struct layout *layout)
+{
+	return (size_t)layout->host_buckets * HOST_BUCKET_WORDS * sizeof(uint32_t);
+}
+
+static struct layout lay_out(const struct flat *flat, const struct extent *nodes)
+{
+	const struct codes *codes = &flat->codes;
+	struct layout layout = {.host_buckets = hosts_buckets_for(nodes)};
+
+	if (extent_bytes(codes, nodes) >= STAGGERED_SIZE)
+		layout.size = hash_finish((uintptr_t)flat->store) % STAGGER_LINES * CACHE_LINE;
+	layout.view = carve(&layout.size, sizeof(struct view));
+	layout.hosts = carve(&layout.size, hosts_size(&layout));
+	for (enum area area = AREAS; area-- > 0;)
+		layout.slots[area] =
+			carve(&layout.size, (uint64_t)area_capacity(codes, nodes, area) *
+						    area_width(codes, area));
+	/* These come last, as a vector path reads four bytes at any narrow slot. */
+	for (enum area area = 0; area < AREAS; area++)
+		layout.owned[area] = carve(&layout.size, area_capacity(codes, nodes, area) / 8 + 1);
+	return layout;
+}
+
+uint64_t space_bytes(const struct flat *flat, const struct extent *nodes)
+{
+	const struct layout layout = lay_out(flat, nodes);
+
+	if (!can_address(&flat->codes, nodes))
+		return UINT64_MAX;
+	/* Where the view is staggered must not decide its shape. */
+	return layout.size - layout.view + codes_dictionary_bytes(&flat->codes);
+}
+
+uint64_t space_budget(size_t prefixes)
+{
+	return MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX;
+}
+
+int space_open(struct flat *next, const struct extent *nodes, struct node *root)
+{
+	const struct codes *codes = &next->codes;
+	const size_t cells = code_slots(codes);
+	const struct layout layout = lay_out(next, nodes);
+	char *block = layout.size < PTRDIFF_MAX
+			      ? fib__alloc(next->heap, HEAP_INDEX, (size_t)layout.size)
+			      : NULL;
+	if (!block)
 		return -ENOMEM;
 
-	uint32_t *wide = (void *)((char *)view + head_size);
+	next->block = block;
+	next->block_size = (size_t)layout.size;
+	next->view = (struct view *)(void *)(block + layout.view);
+	for (enum area area = 0; area < AREAS; area++) {
+		next->slots[area] = block + layout.slots[area];
+		next->owned[area] = (uint64_t *)(void *)(block + layout.owned[area]);
+		next->capacity.slots[area] = area_capacity(codes, nodes, area);
+	}
+
+	uint32_t *wide = next->slots[AREA_WIDE];
+	next->capacity.keyed_codes = codes_capacity(codes, CODES_KEYED);
+	next->used = (struct extent){.slots = {cells, cells, cells}};
+	next->changes = 0;
 	node_place(root, &next->used);
-	*view = (struct view){
+	next->view->index = (struct fib_index){
 		.root = wide + root->offset,
 		.wide = wide,
-		.narrow = wide + next->capacity.wide,
-		.root_shift = (uint8_t)(reader_key_bits(next) - root->bits),
-		.levels = root->levels,
-		.width = (uint8_t)width,
-		.is_direct = !next->codes.dictionary,
-		.store = next->store,
+		.narrow = next->slots[AREA_NARROW],
+		.values = next->slots[AREA_KEYED],
+		/* With next hops of both kinds, a branch between them would not predict. */
+		.direct_codes = codes->dealt[CODES_LISTED] ? 0 : codes->first[CODES_LISTED],
+		.first_sourced = codes->first[CODES_SOURCED],
+		.first_keyed = codes->first[CODES_KEYED],
+		.root_shift = (uint8_t)(LEVEL_BITS - root->bits),
+		.wide_steps = (uint8_t)(root->levels - 2),
+		.width = codes->width,
+		.shallow_width = root->levels == 2 ? codes->width : 0,
+		.family = KEY_FAMILY,
+		.host_buckets = layout.host_buckets,
+		.hosts = memset(block + layout.hosts, 0, hosts_size(&layout)),
+		.host_seed = layout.host_buckets ? hash_random_seed() | 1 : 0,
 	};
-	fib__flat_bind(next, view);
-	fib__codes_export(&next->codes, view->nexthops);
-	for (uint32_t slot = 0; slot < cells; slot++) {
-		wide[slot] = leaf_entry(slot / CELL_SLOTS);
-		narrow_put(view, slot, slot / CELL_SLOTS);
+	next->view->ask_store = next->absent->ask_store;
+	fib__view_bind(next->view, next->simd);
+	codes_export(codes, next->slots[AREA_KEYED]);
+	for (uint32_t code = 0; code < codes->first[CODE_RANGES]; code++) {
+		wide[code] = leaf_entry(code);
+		slot_store(next->slots[AREA_NARROW], code, codes->width, code);
 	}
 	return 0;
 }
 
-void fib__space_publish(struct flat *flat, const struct flat *next)
+void space_publish(struct flat *flat, const struct flat *next)
 {
 	/* Pairs with FOLLOW() in the lookups: a reader that finds the view finds it whole. */
-	PUBLISH(*flat->published, next->view ? &next->view->finder : flat->store);
+	PUBLISH(*flat->published, next->view ? next->view : flat->absent);
 	if (flat->view)
-		fib__retire(flat->heap, HEAP_INDEX, flat->view, flat->view_size);
-	if (flat->codes.dictionary != next->codes.dictionary)
-		fib__codes_free(&flat->codes, flat->heap);
+		fib__retire(flat->heap, HEAP_INDEX, flat->block, flat->block_size);
+	codes_free(&flat->codes, flat->heap);
 	*flat = *next;
 }
 
-void fib__flat_drop(struct flat *flat)
+void flat_drop(struct flat *flat)
 {
 	struct flat next = *flat;
 
 	next.view = NULL;
 	next.codes = (struct codes){0};
-	fib__space_publish(flat, &next);
+	space_publish(flat, &next);
 }
 
-/*
- * Give a place in @used to every node under the wide @node, which has one, at @copy. With a view
- * @to, also copy them there.
- */
-static void relocate(const struct flat *flat, const struct node *node, const struct node *copy,
-		     struct extent *used, const struct view *to)
+/* A loop for each width, which the compiler can vectorise. */
+#define LARGEST(type, first, count)                                                                \
+	do {                                                                                       \
+		type largest = 0;                                                                  \
+                                                                                                   \
+		for (size_t i = 0; i < (count); i++)                                               \
+			largest = MAX(largest, ((const type *)(first))[i]);                        \
+		return largest;                                                                    \
+	} while (false)
+
+uint32_t narrow_largest(const struct flat *flat, const struct node *node)
 {
-	const struct view *from = flat->view;
+	const unsigned int width = flat->codes.width;
+	const void *first = (const char *)flat->slots[AREA_NARROW] + (size_t)node->offset * width;
+	const size_t count = node_slot_count(node);
 
-	if (to)
-		*node_census(to, copy) = *node_census(from, node);
-	for (uint32_t i = 0; i < node_slot_count(node); i++) {
-		uint32_t entry = from->wide[node->offset + i];
+	if (width == 1)
+		LARGEST(uint8_t, first, count);
+	if (width == 2)
+		LARGEST(uint16_t, first, count);
+	LARGEST(uint32_t, first, count);
+}
 
-		if (!is_leaf(entry)) {
-			const struct node child = child_node(flat, node, i, entry);
-			struct node moved = child;
+void space_forget(struct flat *flat, const struct node *parent, const struct node *child)
+{
+	flat->live.slots[node_area(child)] -= node_size(child);
+	flat->live.keyed_codes -= needs_keyed_code(parent, child);
+	flat->live.hosts -= is_host(child);
+	if (is_narrow(child) && narrow_largest(flat, child) < flat->codes.first[CODES_KEYED])
+		return;
+	for (uint32_t i = 0; i < node_slot_count(child); i++) {
+		struct node grandchild;
 
-			node_place(&moved, used);
-			entry = node_entry(flat, &moved);
-			if (!is_narrow(&child))
-				relocate(flat, &child, &moved, used, to);
-			else if (to)
-				memcpy((char *)to->narrow + (size_t)moved.offset * to->width,
-				       (char *)from->narrow + (size_t)child.offset * to->width,
-				       (size_t)to->width << child.bits);
-		}
-		if (to)
-			to->wide[copy->offset + i] = entry;
+		if (node_child(flat, child, i, &grandchild))
+			space_forget(flat, child, &grandchild);
 	}
-}
-
-int fib__space_reserve(struct flat *flat, struct extent more)
-{
-	if (more.wide <= flat->capacity.wide - flat->used.wide &&
-	    more.narrow <= flat->capacity.narrow - flat->used.narrow)
-		return 0;
-
-	const struct node root = root_node(flat);
-	struct node new_root = root;
-	struct extent needed = more;
-	node_place(&new_root, &needed);
-	relocate(flat, &root, &new_root, &needed, NULL);
-	if (!fib__space_affords(&flat->codes, needed, node_census(flat->view, &root)->now,
-				GROWTH_TOLERANCE))
-		return -EFBIG;
-
-	struct flat next = *flat;
-	const int err = fib__space_open(&next, needed, &new_root);
-	if (err)
-		return err;
-	next.view->nexthops[CODE_DEFAULT] = flat->view->nexthops[CODE_DEFAULT];
-	relocate(flat, &root, &new_root, &next.used, next.view);
-	fib__space_publish(flat, &next);
-	return 0;
 }

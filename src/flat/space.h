@@ -1,28 +1,46 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The space of a view. Nodes are appended to its areas and never freed one by one, so a reader may
- * stay in a replaced node for as long as it likes. When an area is full, the live nodes are copied
- * to a new view, and the old one is retired whole.
+ * stay in a replaced node for as long as it likes. move.h says what happens when an area is full.
  */
 #ifndef FIB_FLAT_SPACE_H
 #define FIB_FLAT_SPACE_H
 
 #include "flat/node.h"
 
-/* Whether so many slots are within the budget for @prefixes, times @tolerance. */
-bool fib__space_affords(const struct codes *codes, struct extent nodes, size_t prefixes,
-			float tolerance);
+/* What a view for @nodes and the codes of @flat takes, or UINT64_MAX if none can hold them. */
+#define space_bytes FAMILY(space_bytes)
+uint64_t space_bytes(const struct flat *flat, const struct extent *nodes);
+
+/* What it should take at most. */
+#define space_budget FAMILY(space_budget)
+uint64_t space_budget(size_t prefixes);
 
 /*
- * Give @next, a copy of the index with its codes set, a new view with room for @nodes and some to
- * spare, and with @root placed in it. Return: 0 or -ENOMEM.
+ * Give @next, a copy of the index with its codes laid out, a new view with room for @nodes and some
+ * to spare, and with @root placed in it. Return: 0 or -ENOMEM.
  */
-int fib__space_open(struct flat *next, struct extent nodes, struct node *root);
+#define space_open FAMILY(space_open)
+int space_open(struct flat *next, const struct extent *nodes, struct node *root);
 
 /* Let readers switch to the finished view of @next, and make it the index. */
-void fib__space_publish(struct flat *flat, const struct flat *next);
+#define space_publish FAMILY(space_publish)
+void space_publish(struct flat *flat, const struct flat *next);
 
-/* Make room for @more slots, which may move every node. Returns as fib__flat_replan(). */
-int fib__space_reserve(struct flat *flat, struct extent more);
+/* Count @child of @parent, and all under it, as replaced. */
+#define space_forget FAMILY(space_forget)
+void space_forget(struct flat *flat, const struct node *parent, const struct node *child);
+
+/* The largest code in the narrow @node. */
+#define narrow_largest FAMILY(narrow_largest)
+uint32_t narrow_largest(const struct flat *flat, const struct node *node);
+
+ALWAYS_INLINE void extent_add(struct extent *sum, const struct extent *more)
+{
+	for (enum area area = 0; area < AREAS; area++)
+		sum->slots[area] += more->slots[area];
+	sum->keyed_codes += more->keyed_codes;
+	sum->hosts += more->hosts;
+}
 
 #endif

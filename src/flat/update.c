@@ -6,204 +6,182 @@
  */
 #include <errno.h>
 
-#include "flat/node.h"
+#include "flat/build.h"
+#include "flat/codes.h"
+#include "flat/hosts.h"
+#include "flat/index.h"
+#include "flat/keyed.h"
+#include "flat/move.h"
+#include "flat/paint.h"
+#include "flat/plan.h"
+#include "flat/space.h"
 
 enum {
-	/* So that a flapping prefix does not double and halve a small subtree. */
+	/* So that a flapping prefix does not double and halve a small wide subtree. */
 	CENSUS_SLACK = 8,
-	/* A prefix whose own nodes would cost more makes the subtree around it give way instead, */
-	CHEAP_CHAIN = 512,
-	/* unless that subtree holds more prefixes than this. */
-	SMALL_SUBTREE = 128,
-	/* Each new prefix earns the right to plan so many again, which bounds the average cost. */
-	CREDIT_PER_PREFIX = 2,
-	MAX_CREDIT = 64 * SMALL_SUBTREE,
+	/* A larger narrow node is not searched for whether a removal has emptied it. */
+	MAX_PRUNED_BITS = 12,
+	/* A result beside 0 and the errors: the whole index was built anew, with the change made.
+	 */
+	REBUILT = 1,
 };
 
-/* Levels of a path count from 0, the root. This one stands for none. */
-#define NO_LEVEL MAX_LEVELS
+/* The nodes of a descent are numbered from 0, the root. This number stands for none. */
+#define NO_LEVEL UINT32_MAX
 
-static size_t prefix_count(const struct flat *flat)
+/* Count @delta more prefixes in the nodes above @level. */
+static void count_change(const struct flat *flat, const struct descent *descent, unsigned int level,
+			 int delta)
 {
-	const struct node root = root_node(flat);
-
-	return node_census(flat->view, &root)->now;
+	for (unsigned int i = 0; i < level && i <= descent->last; i++)
+		if (has_census(&descent->nodes[i]))
+			node_census(flat, &descent->nodes[i])->now += (uint32_t)delta;
 }
 
-static void set_default(struct view *view, uint32_t nexthop)
+/* The highest subtree that @delta more prefixes double, halve or empty. */
+static unsigned int outgrown_level(const struct flat *flat, const struct descent *descent,
+				   int delta)
 {
-	/* A reader that gets the new next hop then finds that the epoch has moved. */
-	PUBLISH(view->default_epoch, view->default_epoch + 1);
-	PUBLISH(view->nexthops[CODE_DEFAULT], nexthop);
-}
+	for (unsigned int i = 0; i <= descent->last; i++) {
+		const struct node *node = &descent->nodes[i];
 
-/* A dictionary that filled up grows, or ever new next hops would rebuild a large index often. */
-static int recode(struct flat *flat)
-{
-	const size_t prefixes = prefix_count(flat);
-	const size_t doubled = MIN((size_t)flat->codes.capacity * 2, prefixes / 4);
+		if (is_lone(node))
+			return i;
+		if (is_narrow(node))
+			continue;
 
-	return fib__flat_recode(flat, prefixes, flat->codes.dictionary ? (uint32_t)doubled : 0);
-}
-
-/* Count the change in the wide nodes above @level. */
-static void count_change(const struct flat *flat, const struct path *path, unsigned int level,
-			 enum flat_change change)
-{
-	for (unsigned int i = 0; i < level && i <= path->last && !is_narrow(&path->nodes[i]); i++)
-		node_census(flat->view, &path->nodes[i])->now += (uint32_t)change;
-}
-
-/* The highest subtree that the change doubles, halves or empties. */
-static unsigned int outgrown_level(const struct flat *flat, const struct path *path,
-				   enum flat_change change)
-{
-	for (unsigned int i = 0; i <= path->last && !is_narrow(&path->nodes[i]); i++) {
-		const struct census *census = node_census(flat->view, &path->nodes[i]);
-		const uint32_t now = census->now + (uint32_t)change;
-
-		if (change == FLAT_NEW
-			    ? now > 2 * census->when_planned + CENSUS_SLACK
-			    : 2 * now + CENSUS_SLACK < census->when_planned || (!now && i))
+		const struct census *census = node_census(flat, node);
+		const uint32_t now = census->now + (uint32_t)delta;
+		const uint32_t slack = is_wide(node) ? CENSUS_SLACK : 0;
+		if (delta > 0 ? now > 2 * census->when_planned + slack
+			      : 2 * now + slack < census->when_planned || (!now && i))
 			return i;
 	}
 	return NO_LEVEL;
 }
 
-/* Plan the subtree at @level again, as it is after the change. It need not exist yet. */
-static int replan(struct flat *flat, struct path *path, unsigned int level, const struct item *item,
-		  enum flat_change change)
+static int rebuild_if_too_big(struct flat *flat, int err)
 {
-	const int err = level ? fib__flat_replan(flat, &path->nodes[level - 1], item->key) : -EFBIG;
-
-	if (err == -EFBIG)
-		return fib__flat_recode(flat, prefix_count(flat), 0);
-	if (!err) {
-		find_path(flat, item->key, item->len, path);
-		count_change(flat, path, level, change);
-	}
-	return err;
+	if (err != -EFBIG)
+		return err;
+	err = flat_rebuild(flat, prefix_count(flat));
+	return err ? err : REBUILT;
 }
 
-/* The subtree to plan again for a prefix that is longer than its slot, if any is worth it. */
-static unsigned int level_to_refine(struct flat *flat, const struct path *path,
+/* Plan the subtree at @level again, as it is after the change. It need not exist yet. */
+static int replan(struct flat *flat, struct descent *descent, unsigned int level,
+		  const struct item *item, int delta)
+{
+	const struct view *view = flat->view;
+	const int err = level ? flat_replan(flat, &descent->nodes[level - 1], item->key) : -EFBIG;
+
+	if (err)
+		return rebuild_if_too_big(flat, err);
+	if (flat->view != view)
+		descend(flat, item, descent);
+	count_change(flat, descent, level, delta);
+	return 0;
+}
+
+/* The subtree to plan for a prefix that is longer than its slot: a new one, or a finer last level.
+ */
+static unsigned int level_to_refine(const struct flat *flat, const struct descent *descent,
 				    const struct item *item)
 {
-	const struct node *last = &path->nodes[path->last];
-	const unsigned int common_len = flat->prices.common_len;
-	const unsigned int target =
-		node_end(last) < common_len ? MIN(item->len, common_len) : item->len;
-	const unsigned int nearest = path->last + !is_narrow(last);
+	const struct node *last = &descent->nodes[descent->last];
+	const bool refines = is_narrow(last) && plan_would_refine(flat->keyed_cost, last->start,
+								  node_end(last), item->len);
 
-	if (target == TOO_LONG)
-		return NO_LEVEL;
-	for (unsigned int level = nearest; level; level--) {
-		const struct node *parent = &path->nodes[level - 1];
-		const float cost =
-			fib__plan_chain_cost(target - node_end(parent), parent->levels - 1U);
-		const uint32_t around = node_census(flat->view, parent)->now;
-
-		if (cost <= CHEAP_CHAIN || target > common_len ||
-		    flat->prices.escape <= CHEAP_CHAIN ||
-		    around > MIN(flat->credit, (uint32_t)SMALL_SUBTREE))
-			return cost <= 2 * flat->prices.escape ? level : NO_LEVEL;
-		flat->credit -= around;
-	}
-	return 0;
+	return descent->last + !refines;
 }
 
-/* No subtree counts the prefixes in escapes, so they are reconsidered when they double in all. */
-static bool has_escapes_outgrown(const struct flat *flat)
+static int add_prefix(struct flat *flat, struct descent *descent, const struct item *item)
 {
-	return flat->new_escapes >
-	       (ptrdiff_t)(flat->planned_escapes + prefix_count(flat) / 32 + CENSUS_SLACK);
-}
-
-static int add_prefix(struct flat *flat, struct path *path, const struct item *item, uint32_t code)
-{
-	const struct node *last = &path->nodes[path->last];
-	const uint32_t index = node_index(last, item->key);
-	const bool fits = item->len <= node_end(last);
-	unsigned int level = outgrown_level(flat, path, FLAT_NEW);
-
-	flat->credit = MIN(flat->credit + CREDIT_PER_PREFIX, (uint32_t)MAX_CREDIT);
-	if (!fits && level == NO_LEVEL &&
-	    node_get(flat->view, last, index) != leaf_entry(CODE_ESCAPE))
-		level = level_to_refine(flat, path, item);
-	if (!fits && has_escapes_outgrown(flat))
-		level = 0;
+	const unsigned int level = outgrown_level(flat, descent, 1);
 	if (level != NO_LEVEL)
-		return replan(flat, path, level, item, FLAT_NEW);
+		return replan(flat, descent, level, item, 1);
 
-	if (fits) {
-		fib__flat_paint(flat, last, item, code);
-	} else {
-		node_put_code(flat->view, last, index, CODE_ESCAPE);
-		flat->new_escapes++;
+	const struct node *last = &descent->nodes[descent->last];
+	if (is_keyed(last) && !node_takes(last, item)) {
+		const int err = keyed_fork(flat, descent, item);
+
+		return err ? rebuild_if_too_big(flat, err) : add_prefix(flat, descent, item);
 	}
-	count_change(flat, path, NO_LEVEL, FLAT_NEW);
+	if (item->len > node_end(last))
+		return replan(flat, descent, level_to_refine(flat, descent, item), item, 1);
+	flat_paint(flat, last, item, item);
+	count_change(flat, descent, NO_LEVEL, 1);
 	return 0;
 }
 
-/* Make a slot a plain leaf if the store has no prefix inside it. */
-static void prune_slot(const struct flat *flat, const struct node *node, uint64_t key)
+/* A narrow node has no census, but one that owns no slot and has no child is empty. */
+static void prune_narrow(struct flat *flat, const struct node *node)
 {
-	const uint32_t index = node_index(node, key);
+	const struct node *parent = node - 1;
 
-	if (flat->feed->is_vacant(flat->store, slot_key(node, index), node_end(node)))
-		node_put_code(flat->view, node, index,
-			      fib__flat_cover_code(flat, key, node_end(node)));
+	if (!is_narrow(node) || node->bits > MAX_PRUNED_BITS ||
+	    bitmap_has_any(flat->owned[AREA_NARROW], node->offset, node_slot_count(node)) ||
+	    narrow_largest(flat, node) >= flat->codes.first[CODES_KEYED])
+		return;
+	space_forget(flat, parent, node);
+	node_put_code(flat, parent, node_index(parent, node->key), node_code(flat, node, 0));
 }
 
-static void remove_prefix(struct flat *flat, struct path *path, const struct item *item)
+static int remove_prefix(struct flat *flat, struct descent *descent, const struct item *item)
 {
-	const unsigned int level = outgrown_level(flat, path, FLAT_GONE);
+	for (unsigned int level; (level = outgrown_level(flat, descent, -1)) != NO_LEVEL;) {
+		const struct view *view = flat->view;
+		const int result = replan(flat, descent, level, item, -1);
 
-	if (level != NO_LEVEL) {
-		if (!replan(flat, path, level, item, FLAT_GONE))
-			return;
+		if (!result && flat->view == view)
+			prune_narrow(flat, &descent->nodes[level - 1]);
+		if (result >= 0)
+			return result;
 		/* There is no memory. Leave the strides until the subtree has halved again. */
-		struct census *census = node_census(flat->view, &path->nodes[level]);
-		census->when_planned = census->now;
+		struct census *census = node_census(flat, &descent->nodes[level]);
+		census->when_planned = census->now - 1;
 	}
 
-	const struct node *last = &path->nodes[path->last];
-	if (item->len <= node_end(last)) {
-		fib__flat_paint(flat, last, item, fib__flat_cover_code(flat, item->key, item->len));
-	} else {
-		prune_slot(flat, last, item->key);
-		flat->new_escapes--;
-	}
-	count_change(flat, path, NO_LEVEL, FLAT_GONE);
-	/* A narrow node has no census. Unequal ends usually show that it is still in use. */
-	if (is_narrow(last) &&
-	    node_get(flat->view, last, 0) == node_get(flat->view, last, node_slot_count(last) - 1))
-		prune_slot(flat, last - 1, item->key);
+	const struct node *last = &descent->nodes[descent->last];
+	const struct item cover = flat->feed->cover(flat->store, item->key, item->len);
+	flat_paint(flat, last, item, &cover);
+	count_change(flat, descent, NO_LEVEL, -1);
+	prune_narrow(flat, last);
+	return 0;
 }
 
-int fib__flat_update(struct flat *flat, const struct item *item, enum flat_change change)
+static int hold_value(struct flat *flat, uint64_t value)
 {
-	struct path path;
+	int err = codes_hold(&flat->codes, flat->heap, value, flat->slots[AREA_KEYED]);
+
+	if (err != -ENOSPC)
+		return err;
+	err = move_for_value(flat, value);
+	return err ? rebuild_if_too_big(flat, err) : hold_value(flat, value);
+}
+
+int flat_update(struct flat *flat, const struct item *item, uint64_t before)
+{
+	struct descent descent;
 
 	if (!flat->view)
-		return change == FLAT_GONE ? 0 : fib__flat_rebuild(flat, 0);
-	if (!item->len) {
-		set_default(flat->view, change == FLAT_GONE ? FIB_MISS : item->value);
-		return 0;
-	}
-	find_path(flat, item->key, item->len, &path);
-	if (change == FLAT_GONE) {
-		remove_prefix(flat, &path, item);
-		return 0;
-	}
+		return item->value == VALUE_ABSENT ? 0 : flat_rebuild(flat, 0);
 
-	const uint32_t code =
-		fib__codes_admit(&flat->codes, flat->heap, item->value, flat->view->nexthops);
-	if (code == NO_CODE)
-		return recode(flat);
-	if (change == FLAT_NEW)
-		return add_prefix(flat, &path, item, code);
-	if (item->len <= node_end(&path.nodes[path.last]))
-		fib__flat_paint(flat, &path.nodes[path.last], item, code);
-	return 0;
+	int result = hold_value(flat, item->value);
+	if (result)
+		return MIN(result, 0);
+
+	flat->changes++;
+	descend(flat, item, &descent);
+	if (item->len && before == VALUE_ABSENT)
+		result = add_prefix(flat, &descent, item);
+	else if (item->len && item->value == VALUE_ABSENT)
+		result = remove_prefix(flat, &descent, item);
+	else
+		flat_paint(flat, &descent.nodes[descent.last], item, NULL);
+	if (!result && item->len == KEY_BITS)
+		hosts_update(flat, item->key, item->value);
+	if (result != REBUILT)
+		codes_release(&flat->codes, result ? item->value : before);
+	return MIN(result, 0);
 }

@@ -23,13 +23,6 @@ struct record *lpc_longest(const struct tree *tree, struct key key, unsigned int
 void lpc_longest_batch(const struct tree *tree, const void *addresses, struct record **runs,
 		       size_t n);
 
-/*
- * For the writer: whether the trie has no prefix inside @key/@len and longer than it. Where that
- * would take a long scan of empty slots, it says no.
- */
-#define lpc_is_vacant FAMILY(lpc_is_vacant)
-bool lpc_is_vacant(const struct tree *tree, struct key key, unsigned int len);
-
 #define lpc_walk FAMILY(lpc_walk)
 bool lpc_walk(const struct tree *tree, const struct key_range *range, run_fn *visit, void *ctx);
 

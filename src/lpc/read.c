@@ -82,34 +82,6 @@ void lpc_longest_batch(const struct tree *tree, const void *addresses, struct re
 	}
 }
 
-/* The most slots that lpc_is_vacant() reads. */
-enum { VACANCY_SCAN = 256 };
-
-static bool is_slot_vacant(void *slot, struct key key, unsigned int len)
-{
-	if (!slot || key_shared(slot_key(slot), key) < len)
-		return true;
-	return !holds_node(slot) && ((const struct record *)slot)->len <= len;
-}
-
-bool lpc_is_vacant(const struct tree *tree, struct key key, unsigned int len)
-{
-	void *slot = tree->root;
-
-	while (holds_node(slot) && node_end(slot_node(slot)) <= len)
-		slot = slot_node(slot)->slots[node_index(slot_node(slot), key)];
-	if (!holds_node(slot) || slot_node(slot)->start >= len)
-		return is_slot_vacant(slot, key, len);
-
-	const struct lpc_node *node = slot_node(slot);
-	const uint32_t count = UINT32_C(1) << (node_end(node) - len);
-	for (uint32_t i = 0; i < count; i++)
-		if (i == VACANCY_SCAN ||
-		    !is_slot_vacant(node->slots[node_index(node, key) + i], key, len))
-			return false;
-	return true;
-}
-
 struct walk {
 	const struct key_range *range;
 	run_fn *visit;
@@ -133,22 +105,28 @@ static bool walk_slot(const struct walk *walk, void *slot)
 
 	const struct key_range *range = walk->range;
 	struct lpc_node *node = slot_node(slot);
-	if (!key_range_meets(range, node->key, node->start))
+	if (FOLLOW(node->shortest) > range->max_len ||
+	    !key_range_meets(range, node->key, node->start))
 		return true;
 
 	const bool holds_first = key_shared(node->key, range->first) >= node->start;
 	const bool holds_last = key_shared(node->key, range->last) >= node->start;
 	const uint32_t last =
 		holds_last ? node_index(node, range->last) : node_slot_count(node) - 1;
-	const uint32_t first = holds_first ? node_index(node, range->first) : 0;
+	/* A prefix that ends inside the node's bits has zeros in the rest of them. */
+	const uint32_t step = UINT32_C(1)
+			      << MIN(node_end(node) - MIN(range->max_len, node_end(node)),
+				     (unsigned int)node->bits);
+	const uint32_t first = holds_first ? node_index(node, range->first) & -step : 0;
+	const uint64_t ahead = (uint64_t)step * PREFETCH_SLOTS;
 
-	for (uint32_t i = first + 1; i <= MIN(last, first + PREFETCH_SLOTS - 1); i++)
+	for (uint64_t i = first + step; i <= last && i < first + ahead; i += step)
 		__builtin_prefetch(FOLLOW(node->slots[i]));
-	for (uint32_t i = first; i <= last; i++) {
+	for (uint64_t i = first; i <= last; i += step) {
 		void *child = FOLLOW(node->slots[i]);
 
-		if (i + PREFETCH_SLOTS <= last)
-			prefetch_ahead(node, i);
+		if (i + ahead <= last)
+			__builtin_prefetch(FOLLOW(node->slots[i + ahead]));
 		if (child && !walk_slot(walk, child))
 			return false;
 	}

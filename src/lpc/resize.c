@@ -61,7 +61,7 @@ static bool adopt_half(const struct tree *tree, struct lpc_node *doubled, uint32
 		return true;
 	}
 
-	const struct key key = first ? key_with_bit(child->key, child->start) : child->key;
+	const struct key key = first ? key_with_bits(child->key, child->start + 1U, 1) : child->key;
 	struct lpc_node *half = lpc_node_new(tree, key, child->start + 1U, child->bits - 1U);
 	if (!half)
 		return false;

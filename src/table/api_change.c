@@ -41,12 +41,15 @@ static int change_locked(struct fib_table *t, enum fib_op op, const struct fib_r
  */
 static void warm_index(const struct fib_table *t, const struct fib_prefix *dst)
 {
-	if (!t->flat.view || t->count < MIN_ROUTES_TO_WARM || t->flat.price_cuts)
+	const struct fib_index *index = &(*t->flat.published)->index;
+
+	if (t->count < MIN_ROUTES_TO_WARM)
 		return;
-	if (t->family == AF_INET)
-		(void)t->finder->lookup4(t->finder, dst->addr.v4);
-	else
-		(void)t->finder->lookup6(t->finder, &dst->addr.v6);
+
+	const size_t code = t->family == AF_INET
+				    ? fib_index_walk(index, key_at(&dst->addr, 0, false))
+				    : fib_index_walk(index, key_at(&dst->addr, 0, true));
+	__asm__ volatile("" : : "r"(code));
 }
 
 /* The same for a group of changes, whose misses overlap in the store too. */
@@ -60,12 +63,10 @@ static void warm_group(const struct fib_table *t, const struct fib_change *chang
 		return;
 	for (size_t i = 0; i < n; i++)
 		memcpy(addresses + i * size, &changes[i].route.dst.addr, size);
-	for (const struct finder *finder = t->finder;; finder = &t->store_finder) {
-		(t->family == AF_INET ? finder->batch4 : finder->batch6)(finder, addresses, unused,
-									 n);
-		if (finder == &t->store_finder)
-			return;
-	}
+	const struct view *view = *t->flat.published;
+	view_find_group(t, addresses, unused, n, NULL, view, t->family == AF_INET6);
+	if (t->flat.view)
+		view->ask_store(t, addresses, NULL, unused, first_bits(n));
 }
 
 static int change(struct fib_table *t, enum fib_op op, const struct fib_route *route)
@@ -186,9 +187,7 @@ size_t fib_reclaim(struct fib_table *t)
 		return 0;
 	table_lock(t);
 	fib__heap_poll(&t->heap);
-	/* A change that could not fail gave up the index for want of memory. */
-	if (table_has_index(t) && t->count && !t->flat.view)
-		(void)fib__flat_rebuild(&t->flat, t->count);
+	BY_FAMILY(t, restore_index)(t);
 
 	const size_t waiting = fib__heap_retired_bytes(&t->heap);
 	table_unlock(t);

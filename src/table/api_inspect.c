@@ -73,7 +73,7 @@ int fib_read_stats(const struct fib_table *t, struct fib_stats *stats)
 	stats->routes = t->count;
 	stats->source_routes = t->source_count;
 	stats->memory = memory_of(t);
-	fib__flat_read_stats(&t->flat, stats);
+	BY_FAMILY(t, read_index_stats)(t, stats);
 
 	const int err = BY_FAMILY(t, visit)(t, false, count_vertex, stats);
 	table_unlock(locked);
@@ -111,8 +111,6 @@ const char *fib_verify(const struct fib_table *t)
 
 	struct fib_table *locked = table_lock(t);
 	const char *fault = BY_FAMILY(t, verify)(t);
-	if (!fault)
-		fault = fib__flat_verify(&t->flat);
 	table_unlock(locked);
 	return fault;
 }

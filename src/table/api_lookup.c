@@ -1,120 +1,110 @@
 /* SPDX-License-Identifier: MIT */
-/* The public lookups: a read section around the table's finder. */
-#include "table/table.h"
+/*
+ * The public lookups that enter a read section themselves. How many lookups the CPU overlaps
+ * depends on how few instructions each takes, so the usual case is here, and all others jump to
+ * lookup.c.
+ */
 
-void fib_read_lock(const struct fib_table *t)
+/* Only tables with has_quick_lookups lock here, so liburcu need not test for membarrier() again. */
+#include <urcu/config.h>
+#ifndef CONFIG_RCU_FORCE_SYS_MEMBARRIER
+#define CONFIG_RCU_FORCE_SYS_MEMBARRIER 1
+#endif
+
+#include "table/lookup.h"
+
+ALWAYS_INLINE bool is_quick(const struct fib_table *t)
 {
-	read_section_enter(t->flavor);
+	return likely(t->has_quick_lookups) && likely(default_section_is_inline());
 }
 
-void fib_read_unlock(const struct fib_table *t)
+static NOINLINE uint32_t finish_and_leave4(const struct fib_table *t, struct in_addr dst,
+					   const struct fib_index *index, size_t code)
 {
-	read_section_leave(t->flavor);
+	const uint32_t nexthop = fib__finish_lookup4(t, dst, index, code);
+
+	read_section_leave(NULL);
+	return nexthop;
 }
 
-ALWAYS_INLINE uint32_t lookup4(const struct fib_table *t, struct in_addr dst)
+static NOINLINE uint32_t finish_and_leave6(const struct fib_table *t, const struct in6_addr *dst,
+					   const struct in6_addr *src,
+					   const struct fib_index *index, size_t code)
 {
-	const struct finder *finder = FOLLOW(t->finder);
+	const uint32_t nexthop = fib__finish_lookup6(t, dst, src, index, code);
 
-	return finder->lookup4(finder, dst);
-}
-
-ALWAYS_INLINE uint32_t lookup6(const struct fib_table *t, const struct in6_addr *dst)
-{
-	const struct finder *finder = FOLLOW(t->finder);
-
-	return finder->lookup6(finder, dst);
-}
-
-ALWAYS_INLINE void batch6(const struct fib_table *t, const struct in6_addr *dst, uint32_t *out,
-			  size_t n)
-{
-	const struct finder *finder = FOLLOW(t->finder);
-
-	finder->batch6(finder, dst, out, n);
-}
-
-uint32_t fib_lookup4_rcu(const struct fib_table *t, struct in_addr dst)
-{
-	return lookup4(t, dst);
-}
-
-uint32_t fib_lookup6_rcu(const struct fib_table *t, const struct in6_addr *dst)
-{
-	return lookup6(t, dst);
+	read_section_leave(NULL);
+	return nexthop;
 }
 
 uint32_t fib_lookup4(const struct fib_table *t, struct in_addr dst)
 {
-	const struct rcu_flavor_struct *flavor = t->flavor;
+	if (!is_quick(t))
+		return fib__lookup4(t, dst);
+	read_section_enter(NULL);
 
-	read_section_enter(flavor);
-	const uint32_t nexthop = lookup4(t, dst);
-	read_section_leave(flavor);
-	return nexthop;
+	const struct fib_index *index = &table_view(t, false)->index;
+	const size_t code = fib_index_walk(index, fib_index_key_of(&dst, false));
+	if (unlikely(code >= index->direct_codes))
+		return finish_and_leave4(t, dst, index, code);
+	read_section_leave(NULL);
+	return (uint32_t)code - 1;
+}
+
+ALWAYS_INLINE uint32_t lock_and_lookup6(const struct fib_table *t, const struct in6_addr *dst,
+					const struct in6_addr *src)
+{
+	if (!is_quick(t))
+		return fib__lookup6(t, dst, src);
+	read_section_enter(NULL);
+
+	const struct fib_index *index = &table_view(t, true)->index;
+	const size_t code = fib_index_walk(index, fib_index_key_of(dst, true));
+	if (unlikely(code >= index->direct_codes))
+		return finish_and_leave6(t, dst, src, index, code);
+	read_section_leave(NULL);
+	return (uint32_t)code - 1;
 }
 
 uint32_t fib_lookup6(const struct fib_table *t, const struct in6_addr *dst)
 {
-	const struct rcu_flavor_struct *flavor = t->flavor;
-
-	read_section_enter(flavor);
-	const uint32_t nexthop = lookup6(t, dst);
-	read_section_leave(flavor);
-	return nexthop;
-}
-
-void fib_lookup4_batch(const struct fib_table *t, const struct in_addr *dst, uint32_t *out,
-		       size_t n)
-{
-	const struct rcu_flavor_struct *flavor = t->flavor;
-
-	read_section_enter(flavor);
-	const struct finder *finder = FOLLOW(t->finder);
-	finder->batch4(finder, dst, out, n);
-	read_section_leave(flavor);
-}
-
-void fib_lookup6_batch(const struct fib_table *t, const struct in6_addr *dst, uint32_t *out,
-		       size_t n)
-{
-	const struct rcu_flavor_struct *flavor = t->flavor;
-
-	read_section_enter(flavor);
-	batch6(t, dst, out, n);
-	read_section_leave(flavor);
-}
-
-/* Sources make no difference if the table had no such route from before the lookup until after. */
-ALWAYS_INLINE void lookup6_from(const struct fib_table *t, const struct in6_addr *dst,
-				const struct in6_addr *src, uint32_t *out, size_t n)
-{
-	const struct rcu_flavor_struct *flavor = t->flavor;
-
-	read_section_enter(flavor);
-	const unsigned long epoch = FOLLOW(t->sources_epoch);
-	const bool is_plain = !src || epoch % 2 == 0;
-
-	if (is_plain && n == 1)
-		*out = lookup6(t, dst);
-	else if (is_plain)
-		batch6(t, dst, out, n);
-	if (src && unlikely(!is_plain || FOLLOW(t->sources_epoch) != epoch))
-		fib__table_search_from6(t, dst, src, out, n);
-	read_section_leave(flavor);
+	return lock_and_lookup6(t, dst, NULL);
 }
 
 uint32_t fib_lookup6_from(const struct fib_table *t, const struct in6_addr *dst,
 			  const struct in6_addr *src)
 {
-	uint32_t nexthop = FIB_MISS;
+	return lock_and_lookup6(t, dst, src);
+}
 
-	lookup6_from(t, dst, src, &nexthop, 1);
-	return nexthop;
+ALWAYS_INLINE void lookup_batch(const struct fib_table *t, const void *dst, uint32_t *out, size_t n,
+				const void *src, bool is_ipv6)
+{
+	if (unlikely(n - 1 >= GROUP) || !is_quick(t)) {
+		fib__lookup_batch(t, dst, out, n, src, is_ipv6);
+		return;
+	}
+	read_section_enter(NULL);
+
+	const struct view *view = table_view(t, is_ipv6);
+	view_find_group(t, dst, out, n, src, view, is_ipv6);
+	read_section_leave(NULL);
+}
+
+void fib_lookup4_batch(const struct fib_table *t, const struct in_addr *dst, uint32_t *out,
+		       size_t n)
+{
+	lookup_batch(t, dst, out, n, NULL, false);
+}
+
+void fib_lookup6_batch(const struct fib_table *t, const struct in6_addr *dst, uint32_t *out,
+		       size_t n)
+{
+	lookup_batch(t, dst, out, n, NULL, true);
 }
 
 void fib_lookup6_from_batch(const struct fib_table *t, const struct in6_addr *dst,
 			    const struct in6_addr *src, uint32_t *out, size_t n)
 {
-	lookup6_from(t, dst, src, out, n);
+	lookup_batch(t, dst, out, n, src, true);
 }

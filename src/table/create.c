@@ -23,7 +23,7 @@ static int read_opts(struct fib_opts *opts, const struct fib_opts *given)
 		opts->engine = FIB_ENGINE_FLAT;
 	if (!opts->max_routes || opts->max_routes > FIB_MAX_ROUTES)
 		opts->max_routes = FIB_MAX_ROUTES;
-	return fib__flat_choose_simd(&opts->simd);
+	return fib__view_choose_simd(&opts->simd);
 }
 
 int fib_create(struct fib_table **out, const struct fib_opts *given)
@@ -41,8 +41,10 @@ int fib_create(struct fib_table **out, const struct fib_opts *given)
 	if (!t)
 		return -ENOMEM;
 	*t = (struct fib_table){
-		.finder = &t->store_finder,
+		.views = {&fib__table_store_view4, &fib__table_store_view6},
 		.flavor = opts.rcu_flavor,
+		.has_quick_lookups = opts.engine == FIB_ENGINE_FLAT && !opts.rcu_flavor &&
+				     fib__default_section_is_fenceless(),
 		.family = opts.family,
 		.engine = opts.engine,
 		.sources = opts.sources,
@@ -52,9 +54,10 @@ int fib_create(struct fib_table **out, const struct fib_opts *given)
 		.release = opts.release,
 		.release_ctx = opts.release_ctx,
 		.flat = {.heap = &t->heap,
-			 .store = &t->store_finder,
-			 .published = &t->finder,
-			 .family = opts.family,
+			 .store = t,
+			 .absent = opts.family == AF_INET ? &fib__table_store_view4
+							  : &fib__table_store_view6,
+			 .published = &t->views[opts.family == AF_INET6],
 			 .simd = opts.simd},
 		.heap = heap,
 	};

@@ -8,7 +8,6 @@
 
 #include <libfib/inspect.h>
 
-#include "base/finder.h"
 #include "base/heap.h"
 #include "base/tree_root.h"
 #include "flat/flat.h"
@@ -16,17 +15,17 @@
 /* Each part has its own cache lines, so that a change disturbs only the readers it must. */
 struct fib_table {
 	/* What every lookup reads. */
-	const struct finder *finder;
+	/* By whether the address is IPv6. Where there is no index, it is the store's view. */
+	const struct view *views[2];
 	const struct rcu_flavor_struct *flavor;
-	unsigned long sources_epoch; /* odd while there may be source-specific routes */
+	bool has_quick_lookups; /* it is flat, and its read sections are inlined and fenceless */
 	const struct tree_ops *ops;
 	int family;
 	enum fib_engine engine;
 	enum fib_sources sources;
 
 	/* What a search of the store reads. */
-	_Alignas(CACHE_LINE) struct finder store_finder;
-	struct tree tree;
+	_Alignas(CACHE_LINE) struct tree tree;
 	unsigned long changes; /* see store_read_begin() */
 
 	/* The writer's. */
@@ -49,6 +48,9 @@ typedef bool accept_fn(void *ctx, const struct fib_route *route);
 /*
  * What exists once for each family, under the names fib__NAME4 and fib__NAME6. Arguments are valid.
  * Changes and inspection hold the writer lock, and queries a read section.
+ *
+ * The search and the view ask the store alone. @src may be NULL. In a table of the other family
+ * they miss.
  */
 #define DECLARE_FAMILY(n)                                                                          \
 	void fib__table_init##n(struct fib_table *t);                                              \
@@ -62,6 +64,11 @@ typedef bool accept_fn(void *ctx, const struct fib_route *route);
 	void fib__table_flush##n(struct fib_table *t);                                             \
 	void fib__table_mark_stale##n(struct fib_table *t);                                        \
 	void fib__table_sweep##n(struct fib_table *t);                                             \
+	void fib__table_restore_index##n(struct fib_table *t);                                     \
+	uint32_t fib__table_search##n(const struct fib_table *t, const void *dst,                  \
+				      const void *src);                                            \
+	extern const struct view fib__table_store_view##n;                                         \
+	void fib__table_read_index_stats##n(const struct fib_table *t, struct fib_stats *stats);   \
 	int fib__table_exact##n(const struct fib_table *t, struct fib_route *route);               \
 	int fib__table_match##n(const struct fib_table *t, const struct fib_prefix *dst,           \
 				const struct fib_prefix *src, accept_fn *accept, void *ctx,        \
@@ -78,10 +85,6 @@ DECLARE_FAMILY(4)
 DECLARE_FAMILY(6)
 
 #define BY_FAMILY(t, name) ((t)->family == AF_INET ? fib__table_##name##4 : fib__table_##name##6)
-
-/* Search the store for IPv6 addresses, each with a source. */
-void fib__table_search_from6(const struct fib_table *t, const struct in6_addr *dst,
-			     const struct in6_addr *src, uint32_t *out, size_t n);
 
 /* Whether @prefix is of @t's family, not too long, and without bits past its length. */
 bool fib__is_valid_prefix(const struct fib_table *t, const struct fib_prefix *prefix);
@@ -106,9 +109,9 @@ ALWAYS_INLINE void table_unlock(struct fib_table *t)
 	pthread_mutex_unlock(&t->lock);
 }
 
-ALWAYS_INLINE const struct fib_table *table_of(const struct finder *store)
+ALWAYS_INLINE const struct view *table_view(const struct fib_table *t, bool is_ipv6)
 {
-	return CONTAINER_OF(store, struct fib_table, store_finder);
+	return FOLLOW(t->views[is_ipv6]);
 }
 
 ALWAYS_INLINE bool table_has_index(const struct fib_table *t)

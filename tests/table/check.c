@@ -6,7 +6,7 @@
 #define MOST_ROUTES_CHECKED 1000
 #define LONGEST_PAGE	    100
 
-/* Two full vectors and a tail, so that even a few probes reach the vector code. */
+/* Enough for the vector code and a scalar tail, so that even a few probes reach both. */
 #define SHORTEST_BATCH 35
 
 void assert_same_route(const struct fib_route *got, const struct fib_route *expected)
@@ -26,8 +26,7 @@ static void check_call(struct rig *rig, enum lookup_call call, const struct prob
 {
 	struct fib_prefix dst[LOOKUP_MAX], src[LOOKUP_MAX];
 	uint32_t got[LOOKUP_MAX];
-	bool is_batch = call == CALL_BATCH || call == CALL_FROM_BATCH;
-	size_t count = is_batch && n < SHORTEST_BATCH ? SHORTEST_BATCH : n;
+	size_t count = is_batch_call(call) && n < SHORTEST_BATCH ? SHORTEST_BATCH : n;
 	for (size_t i = 0; i < count; i++) {
 		dst[i] = probes[i % n].dst;
 		src[i] = probes[i % n].src;

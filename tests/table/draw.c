@@ -92,6 +92,11 @@ struct fib_prefix draw_prefix(struct rig *rig, enum layout layout)
 		return prefix_random_in(rng, &rig->everything,
 					rng_one_in(rng, 2) ? rig->width : subnet);
 	}
+	if (layout == LAYOUT_HOSTS) {
+		struct fib_prefix subnet =
+			block(rig, rng_below(rng, 6), rig->width == 32 ? 12 : 64);
+		return rng_one_in(rng, 16) ? subnet : prefix_random_in(rng, &subnet, rig->width);
+	}
 	if (rig->model.count && !rng_one_in(rng, 20))
 		return mutate(rng, rig_any_route(rig).dst);
 	struct fib_prefix outer = block(rig, rng_below(rng, 4), rng_below(rng, rig->width));

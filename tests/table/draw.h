@@ -10,6 +10,7 @@ enum layout {
 	LAYOUT_VIEW,	  /* like the Internet's: clusters of /24s or /48s under aggregates */
 	LAYOUT_DENSE,	  /* long prefixes that fill a few blocks, for wide nodes */
 	LAYOUT_SCATTERED, /* long prefixes far apart, for path compression */
+	LAYOUT_HOSTS,	  /* host routes at random in a few subnets, which may have routes too */
 	LAYOUT_MIXED,
 	LAYOUTS,
 };

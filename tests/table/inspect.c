@@ -172,25 +172,30 @@ static void index_slots_are_as_narrow_as_the_next_hops_allow(void **state)
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		rig_reopen(rig);
-		rig_load(rig, (struct style){LAYOUT_VIEW, cases[i].values, false}, cases[i].routes);
+		/* Neighbours, so that no keyed node takes a code. */
+		struct fib_route *routes = calloc(cases[i].routes, sizeof(*routes));
+		assert_non_null(routes);
+		for (uint32_t n = 0; n < cases[i].routes; n++)
+			routes[n] = nth_route(&rig->everything, 24, n,
+					      draw_nexthop(rig, cases[i].values));
+		assert_int_equal(rig_add_bulk(rig, routes, cases[i].routes), 0);
+		free(routes);
 		assert_int_equal(stats_of(rig).value_bits,
 				 rig->opts.engine == FIB_ENGINE_FLAT ? cases[i].bits : 0);
 	}
 }
 
-/* The random tests rely on these layouts to reach both of the index's ways to an answer. */
-static void scattered_hosts_escape_the_index_and_a_view_does_not(void **state)
+/* The random tests rely on these layouts to reach each kind of node. A lone one has no bits. */
+static void scattered_hosts_are_keyed_and_a_view_is_not(void **state)
 {
 	struct rig *rig = *state;
 	bool is_flat = rig->opts.engine == FIB_ENGINE_FLAT;
-	rig_load(rig, (struct style){LAYOUT_VIEW, VALUES_SHORT, false}, 5000);
+	rig_load(rig, (struct style){LAYOUT_VIEW, VALUES_SHORT, false}, 20000);
 	struct fib_stats stats = stats_of(rig);
 	assert_int_equal(stats.index_levels >= 2, is_flat);
-	assert_in_range(stats.index_escapes, 0, 500);
-	if (rig->opts.family == AF_INET)
-		return;
+	assert_in_range(stats.index.nodes_of_bits[0], 0, 500);
 	rig_load(rig, (struct style){LAYOUT_SCATTERED, VALUES_SHORT, false}, 5000);
-	assert_int_equal(stats_of(rig).index_escapes > 500, is_flat);
+	assert_int_equal(stats_of(rig).index.nodes_of_bits[0] > 500, is_flat);
 }
 
 static void shorter_statistics_of_an_older_caller_are_not_overrun(void **state)
@@ -238,9 +243,9 @@ static void trace_runs_from_the_top_to_the_matching_route(void **state)
 			assert_int_equal(fib_trace(rig->table, &r.dst, src, follow_vertex, &trail),
 					 0);
 			assert_true(trail.starts_at_top);
-			/* The index knows no sources. */
-			assert_int_equal(trail.in_index, is_flat && !src);
-			assert_true(trail.in_index || trail.has_wanted);
+			assert_int_equal(trail.in_index, is_flat);
+			/* The index holds no source route, so the trace goes on into the store. */
+			assert_true((trail.in_index && !best.src.len) || trail.has_wanted);
 		}
 	}
 }
@@ -265,7 +270,7 @@ static void callback_ends_a_visit_or_a_trace_with_its_result(void **state)
 DEFINE_GROUP(inspect, RIG_TEST(visit_agrees_with_the_statistics_and_the_model),
 	     RIG_TEST(statistics_name_the_table_and_its_bytes),
 	     RIG_TEST(index_slots_are_as_narrow_as_the_next_hops_allow),
-	     RIG_TEST(scattered_hosts_escape_the_index_and_a_view_does_not),
+	     RIG_TEST(scattered_hosts_are_keyed_and_a_view_is_not),
 	     RIG_TEST(shorter_statistics_of_an_older_caller_are_not_overrun),
 	     RIG_TEST(trace_runs_from_the_top_to_the_matching_route),
 	     RIG_TEST(callback_ends_a_visit_or_a_trace_with_its_result));

@@ -8,7 +8,9 @@
 enum lookup_call {
 	CALL_SINGLE,
 	CALL_RCU,
+	CALL_READER,
 	CALL_BATCH,
+	CALL_TABLES,
 	CALL_MATCH,
 	/* Those from here on take sources, and so are for IPv6 only. */
 	CALL_FROM,
@@ -18,6 +20,11 @@ enum lookup_call {
 };
 
 extern const char *const lookup_call_names[LOOKUP_CALLS];
+
+static inline bool is_batch_call(enum lookup_call call)
+{
+	return call == CALL_BATCH || call == CALL_TABLES || call == CALL_FROM_BATCH;
+}
 
 #define LOOKUP_MAX 256
 

@@ -23,7 +23,8 @@ static const struct {
 	{&lifetime_group, false, false}, {&inspect_group, false, false},
 	{&churn_group, true, false},	 {&bulk_group, false, false},
 	{&batch_group, true, false},	 {&no_memory_group, false, false},
-	{&readers_group, false, false},
+	{&readers_group, false, false},	 {&hosts_group, true, false},
+	{&inline_group, false, false},
 };
 
 static struct fib_opts variant = {.size = sizeof(variant)};

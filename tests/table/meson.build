@@ -16,6 +16,8 @@ test_table = executable(
     'bulk.c',
     'churn.c',
     'edges.c',
+    'hosts.c',
+    'inline.c',
     'inspect.c',
     'lifetime.c',
     'main.c',

@@ -100,6 +100,7 @@ static void fail_in_each_style(struct rig *rig, scenario_fn *scenario)
 		{LAYOUT_MIXED, VALUES_ANY, true},
 		{LAYOUT_DENSE, VALUES_SHORT, false},
 		{LAYOUT_SCATTERED, VALUES_FEW_LARGE, false},
+		{LAYOUT_HOSTS, VALUES_MANY_LARGE, false},
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
 		rig->opts.release = i % 2 ? NULL : rig_release;

@@ -6,7 +6,7 @@
 #include "table/suite.h"
 
 #define READERS 2
-#define BATCH	20
+#define BATCH	40
 
 /* An address, and the lowest and highest next hop that it may ever have. */
 struct watch {
@@ -83,7 +83,8 @@ static void flapping_route_never_disturbs_its_neighbour(void **state)
 	finish_race(&race, errors);
 }
 
-static void race_make_before_break(struct rig *rig, const char *cover, const char *inner)
+static void race_make_before_break(struct rig *rig, const char *cover, const char *inner,
+				   size_t hosts)
 {
 	struct fib_route routes[] = {route_of(cover, 1), route_of(inner, 2)};
 	struct watch always = watch(rig_pick(rig, "10.1.2.9", "2001:db8:1:2::9"), 1, 2);
@@ -92,9 +93,18 @@ static void race_make_before_break(struct rig *rig, const char *cover, const cha
 	/* Neighbours give the reader nodes to pass on its way down and back. */
 	rig_add(rig, rig_pick(rig, "10.1.3.0/24", "2001:db8:1:3::/64"), 3);
 	rig_add(rig, rig_pick(rig, "10.1.2.128/25", "2001:db8:1:2:8000::/65"), 4);
+	if (hosts) {
+		/* The inner route is there first, so that the hash of host routes has it. */
+		struct fib_route *others = draw_new_routes(
+			rig, (struct style){LAYOUT_HOSTS, VALUES_TINY, false}, hosts);
+		rig_apply(rig, FIB_OP_ADD, &routes[1]);
+		assert_int_equal(rig_add_bulk(rig, others, hosts), 0);
+		rig_apply(rig, FIB_OP_REMOVE, &routes[1]);
+		free(others);
+	}
 	int errors = fib_add(rig->table, &routes[0]);
 	start_race(&race, rig, always, always);
-	for (int i = 1; i < 60000; i++) {
+	for (int i = 1; i < (hosts ? 20000 : 60000); i++) {
 		errors |= fib_add(rig->table, &routes[i % 2]);
 		errors |= fib_remove(rig->table, &routes[1 - i % 2]);
 	}
@@ -105,8 +115,11 @@ static void make_before_break_never_misses(void **state)
 {
 	struct rig *rig = *state;
 	const char *inner = rig_pick(rig, "10.1.2.0/24", "2001:db8:1:2::/64");
-	race_make_before_break(rig, rig_pick(rig, "10.1.0.0/16", "2001:db8::/32"), inner);
-	race_make_before_break(rig, rig_pick(rig, "0.0.0.0/0", "::/0"), inner);
+	race_make_before_break(rig, rig_pick(rig, "10.1.0.0/16", "2001:db8::/32"), inner, 0);
+	race_make_before_break(rig, rig_pick(rig, "0.0.0.0/0", "::/0"), inner, 0);
+	inner = rig_pick(rig, "10.1.2.9/32", "2001:db8:1:2::9/128");
+	race_make_before_break(rig, rig_pick(rig, "10.1.2.8/30", "2001:db8:1:2::/64"), inner, 40);
+	race_make_before_break(rig, rig_pick(rig, "0.0.0.0/0", "::/0"), inner, 40);
 }
 
 /* Routes 0 to @count - 1 of @block come and go, under a cover that stays. */

@@ -111,7 +111,8 @@ static void ten_thousand_sources_of_one_destination_make_a_shallow_tree(void **s
 	size_t steps = 0;
 	r = route_of("2001:db8::1 from 3fff:0:1234::1", 0);
 	assert_int_equal(fib_trace(rig->table, &r.dst, &r.src, count_vertex, &steps), 0);
-	assert_in_range(steps, 1, 24);
+	/* The index's nodes come before the store's. */
+	assert_in_range(steps, 1, rig->opts.engine == FIB_ENGINE_FLAT ? 26 : 24);
 }
 
 static void source_routes_match_the_model_under_churn(void **state)

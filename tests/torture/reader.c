@@ -44,7 +44,7 @@ static void look_up_once(struct reader *reader)
 	uint32_t answers[LONGEST_BATCH];
 	enum lookup_call call = (enum lookup_call)rng_below(
 		rng, round->opts.family == AF_INET ? CALL_FROM : LOOKUP_CALLS);
-	bool is_batch = call == CALL_BATCH || call == CALL_FROM_BATCH;
+	bool is_batch = is_batch_call(call);
 	size_t n = rng_between(rng, 1, is_batch ? LONGEST_BATCH : 8);
 	for (size_t i = 0; i < n; i++) {
 		const struct writer *w = &round->writers[rng_below(rng, round->writer_count)];

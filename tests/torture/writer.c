@@ -240,8 +240,9 @@ void writer_init(struct writer *w, struct round *round, unsigned int number)
 		x->probe.dst = prefix_random_in(rng, &near, w->rig->width);
 		x->probe.src = prefix_random_in(rng, &any_source, 128);
 		move_to_own_half(w, &x->probe.dst);
-		/* The first length stays 0, for the default route. */
-		for (size_t i = 1; i < WATCH_LENGTHS; i++)
+		/* The first length stays 0, for the default route, and the next is a host's. */
+		x->lengths[1] = (uint8_t)w->rig->width;
+		for (size_t i = 2; i < WATCH_LENGTHS; i++)
 			x->lengths[i] = (uint8_t)rng_between(
 				rng, 1, i % 2 || !near.len ? w->rig->width : near.len);
 		x->plain.answers[0] = FIB_MISS;

@@ -48,7 +48,7 @@ static void commit_one_by_one(struct fib_table *t, const struct steps *steps)
 	for (size_t i = 0; i < steps->count; i++) {
 		struct record *run = store_run_of(t, step_record(steps->at[i]));
 		const struct fib_prefix dst = key_to_prefix(run->key, run->len);
-		const uint32_t before = feed_answer(t, run);
+		const uint64_t before = feed_answer(t, run);
 
 		store_commit(t, step_record(steps->at[i]));
 		/* If the index has been given up, rebuilding it for each route would not help. */
@@ -65,8 +65,7 @@ static int commit_all(struct fib_table *t, const struct steps *steps)
 	}
 
 	t->pending.has_staged = true;
-	const int err =
-		table_has_index(t) ? fib__flat_rebuild(&t->flat, t->count + steps->count) : 0;
+	const int err = table_has_index(t) ? flat_rebuild(&t->flat, t->count + steps->count) : 0;
 	t->pending.has_staged = false;
 	for (size_t i = 0; !err && i < steps->count; i++)
 		store_commit(t, step_record(steps->at[i]));

@@ -22,7 +22,6 @@ static void release_record(struct heap *heap, const void *retired)
 void FAMILY(table_init)(struct fib_table *t)
 {
 	t->ops = t->engine == FIB_ENGINE_RADIX ? &radix_ops : &lpc_ops;
-	t->store_finder = store_finder_functions;
 	t->flat.feed = &store_feed;
 	t->heap.release_route = t->release ? release_record : NULL;
 }
@@ -41,7 +40,7 @@ int FAMILY(table_add)(struct fib_table *t, const struct fib_route *route)
 	if (err)
 		return err;
 
-	const uint32_t before = feed_answer(t, run);
+	const uint64_t before = feed_answer(t, run);
 	t->pending.has_staged = true;
 	err = feed_change(t, &route->dst, before, feed_answer(t, run));
 	t->pending.has_staged = false;
@@ -78,7 +77,7 @@ int FAMILY(table_replace)(struct fib_table *t, const struct fib_route *route)
 	if (err)
 		return err;
 
-	const uint32_t before = feed_answer(t, run);
+	const uint64_t before = feed_answer(t, run);
 	t->pending.replaced = record;
 	t->pending.replacement = route->nexthop;
 	err = feed_change(t, &route->dst, before, feed_answer(t, run));
@@ -102,18 +101,18 @@ int FAMILY(table_remove)(struct fib_table *t, const struct fib_route *route)
 	if (!record)
 		return -ENOENT;
 
-	const uint32_t before = feed_answer(t, run);
+	const uint64_t before = feed_answer(t, run);
 	const bool was_alone = record == run && !run_next(run);
 	store_remove(t, record);
 	feed_done_change(t, &route->dst, before,
-			 was_alone ? FIB_MISS : feed_answer(t, store_run(t, &route->dst)));
+			 was_alone ? VALUE_ABSENT : feed_answer(t, store_run(t, &route->dst)));
 	store_end_change(t);
 	return 0;
 }
 
 void FAMILY(table_flush)(struct fib_table *t)
 {
-	fib__flat_drop(&t->flat);
+	flat_drop(&t->flat);
 	store_clear(t);
 	PUBLISH(t->count, 0);
 	t->source_count = 0;

@@ -2,32 +2,38 @@
 /* The flat index's view of the store; feed.h says what it holds. */
 #include "table/family/feed.h"
 
-#include "lpc/lpc.h"
 #include "table/family/search.h"
 
-ALWAYS_INLINE uint32_t answer(const struct fib_table *t, struct record *run)
+ALWAYS_INLINE uint32_t nexthop_of(const struct fib_table *t, const struct record *best)
 {
-	const struct record *best = run;
-
-	if (run_sources(run) || (run->is_staged && !t->pending.has_staged)) {
-		struct query query = query_from(t, NULL, 0);
-
-		query.sees_staged = t->pending.has_staged;
-		best = search_run(run, &query);
-	}
 	if (!best)
 		return FIB_MISS;
 	return best == t->pending.replaced ? t->pending.replacement : best->nexthop;
 }
 
-uint32_t feed_answer(const struct fib_table *t, struct record *run)
+static uint64_t unusual_answer(const struct fib_table *t, struct record *run)
 {
-	return run ? answer(t, run) : FIB_MISS;
+	struct query query = query_from(t, NULL, 0);
+
+	query.sees_staged = t->pending.has_staged;
+
+	const uint32_t nexthop = nexthop_of(t, search_run(run, &query));
+	if (!run_sources(run) || (run->is_staged && !query.sees_staged))
+		return nexthop;
+	/* The answer would be a shorter prefix's, and could change without this one. */
+	return nexthop == FIB_MISS && run->len ? VALUE_UNKNOWN : VALUE_SOURCED | nexthop;
 }
 
-static struct item item_of(struct key key, unsigned int len, uint32_t nexthop)
+ALWAYS_INLINE uint64_t answer(const struct fib_table *t, struct record *run)
 {
-	return (struct item){key_top(key), nexthop, (uint8_t)MIN(len, (unsigned int)TOO_LONG)};
+	if (run_sources(run) || (run->is_staged && !t->pending.has_staged))
+		return unusual_answer(t, run);
+	return nexthop_of(t, run);
+}
+
+uint64_t feed_answer(const struct fib_table *t, struct record *run)
+{
+	return run ? answer(t, run) : VALUE_ABSENT;
 }
 
 struct relay {
@@ -39,56 +45,55 @@ struct relay {
 static bool relay_run(void *ctx, struct record *run)
 {
 	const struct relay *relay = ctx;
-	const struct item item = item_of(run->key, run->len, answer(relay->table, run));
+	const struct item item = {run->key, run->len, answer(relay->table, run)};
 
-	return item.value == FIB_MISS || relay->visit(relay->ctx, &item);
+	if (item.value != VALUE_ABSENT)
+		relay->visit(relay->ctx, &item);
+	return true;
 }
 
-static void list_inside(const struct finder *store, uint64_t key, unsigned int len, item_fn *visit,
-			void *ctx)
+static void list_inside(const struct fib_table *t, struct key key, unsigned int len,
+			unsigned int max_len, item_fn *visit, void *ctx)
 {
-	struct relay relay = {table_of(store), visit, ctx};
-	struct key_range range = key_range_inside(key_from_top(key), len);
+	struct relay relay = {t, visit, ctx};
+	struct key_range range = key_range_inside(key, len);
 
 	range.first_len++;
-	relay.table->ops->walk(&relay.table->tree, &range, relay_run, &relay);
+	range.max_len = max_len;
+	t->ops->walk(&t->tree, &range, relay_run, &relay);
 }
 
-static struct item find_cover(const struct finder *store, uint64_t key, unsigned int len)
+static struct item find_cover(const struct fib_table *t, struct key key, unsigned int len)
 {
-	const struct fib_table *t = table_of(store);
-
-	for (struct record *run = t->ops->longest(&t->tree, key_from_top(key), len); run;
+	for (struct record *run = t->ops->longest(&t->tree, key, len); run;
 	     run = shorter_run(t->ops, &t->tree, run)) {
-		const uint32_t nexthop = answer(t, run);
+		const uint64_t value = answer(t, run);
 
-		if (nexthop != FIB_MISS)
-			return item_of(run->key, run->len, nexthop);
+		if (value != VALUE_ABSENT)
+			return (struct item){run->key, run->len, value};
 	}
-	return (struct item){.value = FIB_MISS};
+	return (struct item){.value = VALUE_ABSENT};
 }
 
-static bool is_vacant(const struct finder *store, uint64_t key, unsigned int len)
-{
-	return lpc_is_vacant(&table_of(store)->tree, key_from_top(key), len);
-}
+const struct feed store_feed = {.inside = list_inside, .cover = find_cover};
 
-const struct feed store_feed = {.inside = list_inside, .is_vacant = is_vacant, .cover = find_cover};
-
-int feed_change(struct fib_table *t, const struct fib_prefix *dst, uint32_t before, uint32_t after)
+int feed_change(struct fib_table *t, const struct fib_prefix *dst, uint64_t before, uint64_t after)
 {
 	if (before == after || !table_has_index(t))
 		return 0;
-
-	const struct item item = item_of(key_of_prefix(dst), dst->len, after);
-	if (before == FIB_MISS)
-		return fib__flat_update(&t->flat, &item, FLAT_NEW);
-	return fib__flat_update(&t->flat, &item, after == FIB_MISS ? FLAT_GONE : FLAT_CHANGED);
+	return flat_update(&t->flat, &(struct item){key_of_prefix(dst), dst->len, after}, before);
 }
 
-void feed_done_change(struct fib_table *t, const struct fib_prefix *dst, uint32_t before,
-		      uint32_t after)
+void feed_done_change(struct fib_table *t, const struct fib_prefix *dst, uint64_t before,
+		      uint64_t after)
 {
 	if (!t->count || feed_change(t, dst, before, after))
-		fib__flat_drop(&t->flat);
+		flat_drop(&t->flat);
+}
+
+/* A change that could not fail may have given up the index for want of memory. */
+void FAMILY(table_restore_index)(struct fib_table *t)
+{
+	if (table_has_index(t) && t->count && !t->flat.view)
+		(void)flat_rebuild(&t->flat, t->count);
 }

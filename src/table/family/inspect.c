@@ -2,6 +2,7 @@
 /* The store's vertices with their routes and source subtrees, and its invariants. */
 #include <errno.h>
 
+#include "flat/index.h"
 #include "table/family/search.h"
 
 enum { ROUTES_ON_STACK = 8 };
@@ -107,11 +108,9 @@ int FAMILY(table_trace)(const struct fib_table *t, const struct fib_prefix *dst,
 	struct tour tour = {(struct fib_table *)t, visit, ctx, true, false, 0};
 	struct query query = query_from(t, src ? &src->addr : NULL, src ? src->len : 0);
 	const struct key key = key_of_prefix(dst);
-	bool reads_store = true;
-	int result = 0;
+	bool reads_store;
+	int result = flat_trace(&t->flat, key, src && src->len, visit, ctx, &reads_store);
 
-	if (!src || !src->len || !t->source_count)
-		result = fib__flat_trace(&t->flat, key_top(key), visit, ctx, &reads_store);
 	for (unsigned int len = KEY_BITS; !result && reads_store;) {
 		struct record *run = t->ops->longest(&t->tree, key, len);
 
@@ -169,8 +168,12 @@ const char *FAMILY(table_verify)(const struct fib_table *t)
 
 	if (audit.fault || t->ops->visit(&t->tree, audit_chain, &audit))
 		return audit.fault;
-	if (audit.routes != t->count || audit.source_routes != t->source_count ||
-	    t->sources_epoch % 2 != (t->source_count != 0))
+	if (audit.routes != t->count || audit.source_routes != t->source_count)
 		return "table: it miscounts its routes";
-	return NULL;
+	return flat_verify(&t->flat);
+}
+
+void FAMILY(table_read_index_stats)(const struct fib_table *t, struct fib_stats *stats)
+{
+	flat_read_stats(&t->flat, stats);
 }

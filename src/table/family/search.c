@@ -105,8 +105,10 @@ ALWAYS_INLINE uint32_t nexthop_from(const struct fib_table *t, struct record *ru
 	return best ? FOLLOW(best->nexthop) : FIB_MISS;
 }
 
-ALWAYS_INLINE uint32_t search_one(const struct fib_table *t, const void *dst, const void *src)
+uint32_t FAMILY(table_search)(const struct fib_table *t, const void *dst, const void *src)
 {
+	if (t->family != KEY_FAMILY)
+		return FIB_MISS;
 	for (;;) {
 		const unsigned long begun = store_read_begin(t);
 		const uint32_t nexthop =
@@ -117,69 +119,51 @@ ALWAYS_INLINE uint32_t search_one(const struct fib_table *t, const void *dst, co
 	}
 }
 
-ALWAYS_INLINE const void *address_at(const void *addresses, size_t i)
+ALWAYS_INLINE const void *nth(const void *addresses, size_t i)
 {
-	return addresses ? (const char *)addresses + i * (KEY_BITS / 8) : NULL;
+	return addresses ? address_at(addresses, i, KEY_BITS == 128) : NULL;
 }
 
-ALWAYS_INLINE void search_many(const struct fib_table *t, const void *dst, const void *src,
-			       uint32_t *out, size_t n)
+/* Search for all together, so that the misses overlap. Return: false if a change overtook it. */
+static bool search_together(const struct fib_table *t, const void *dst, const void *src,
+			    uint32_t *out, uint64_t set)
 {
-	for (size_t first = 0; first < n; first += TREE_BATCH) {
-		const size_t count = MIN(n - first, (size_t)TREE_BATCH);
-		const unsigned long begun = store_read_begin(t);
-		struct record *runs[TREE_BATCH];
+	const unsigned long begun = store_read_begin(t);
+	char packed[TREE_BATCH][KEY_BITS / 8];
+	struct record *runs[TREE_BATCH];
+	size_t count = 0;
 
-		if (count > 1) {
-			t->ops->longest_batch(&t->tree, address_at(dst, first), runs, count);
-			for (size_t i = 0; i < count; i++)
-				out[first + i] =
-					nexthop_from(t, runs[i], address_at(src, first + i));
-			if (likely(!store_read_is_stale(t, begun)))
-				continue;
-		}
-		/* One at a time, since a busy writer could outrun a whole batch for ever. */
-		for (size_t i = first; i < first + count; i++)
-			out[i] = search_one(t, address_at(dst, i), address_at(src, i));
+	uint64_t left = set;
+	do
+		memcpy(packed[count++], nth(dst, take_bit(&left)), sizeof(*packed));
+	while (left);
+	t->ops->longest_batch(&t->tree, packed, runs, count);
+	for (struct record **run = runs; set; run++) {
+		const unsigned int i = take_bit(&set);
+
+		put_result(out, i, nexthop_from(t, *run, nth(src, i)));
+	}
+	return !store_read_is_stale(t, begun);
+}
+
+static void search_set(const struct fib_table *t, const void *dst, const void *src, uint32_t *out,
+		       uint64_t set)
+{
+	if (t->family == KEY_FAMILY && set & (set - 1) && search_together(t, dst, src, out, set))
+		return;
+	/* One at a time, since a busy writer could outrun a whole batch for ever. */
+	while (set) {
+		const unsigned int i = take_bit(&set);
+
+		put_result(out, i, FAMILY(table_search)(t, nth(dst, i), nth(src, i)));
 	}
 }
 
-static uint32_t lookup4(const struct finder *finder, struct in_addr address)
+static void search_group(const struct fib_table *t, const void *dst, uint32_t *out, size_t n,
+			 const void *src, const struct view *view)
 {
-	return KEY_BITS == 32 ? search_one(table_of(finder), &address, NULL) : FIB_MISS;
+	view->ask_store(t, dst, src, out, first_bits(n));
 }
 
-static uint32_t lookup6(const struct finder *finder, const struct in6_addr *address)
-{
-	return KEY_BITS == 128 ? search_one(table_of(finder), address, NULL) : FIB_MISS;
-}
-
-static void batch(const struct finder *finder, const void *addresses, uint32_t *out, size_t n)
-{
-	search_many(table_of(finder), addresses, NULL, out, n);
-}
-
-static void miss_all(const struct finder *finder, const void *addresses, uint32_t *out, size_t n)
-{
-	const uint32_t miss = FIB_MISS;
-
-	(void)finder;
-	(void)addresses;
-	for (size_t i = 0; i < n; i++)
-		memcpy(out + i, &miss, sizeof(miss));
-}
-
-const struct finder store_finder_functions = {
-	.lookup4 = lookup4,
-	.lookup6 = lookup6,
-	.batch4 = KEY_BITS == 32 ? batch : miss_all,
-	.batch6 = KEY_BITS == 128 ? batch : miss_all,
-};
-
-#if KEY_BITS == 128
-void fib__table_search_from6(const struct fib_table *t, const struct in6_addr *dst,
-			     const struct in6_addr *src, uint32_t *out, size_t n)
-{
-	search_many(t, dst, src, out, n);
-}
-#endif
+const struct view FAMILY(table_store_view) = {
+	FIB_INDEX_NONE, {search_group, search_group}, search_set};

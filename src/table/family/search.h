@@ -40,10 +40,6 @@ const struct record *search_run(struct record *run, struct query *query);
 const struct record *search_from(const struct fib_table *t, struct record *run,
 				 struct query *query);
 
-/* The finder over the store. */
-#define store_finder_functions FAMILY(store_finder_functions)
-extern const struct finder store_finder_functions;
-
 /* The run of the longest prefix in @tree that covers @run's and is shorter. */
 ALWAYS_INLINE struct record *shorter_run(const struct tree_ops *ops, const struct tree *tree,
 					 const struct record *run)

@@ -127,7 +127,6 @@ void store_commit(struct fib_table *t, struct record *record)
 		return;
 	}
 	t->source_count++;
-	PUBLISH(t->sources_epoch, t->sources_epoch | 1);
 	/* The route first: sources that were seen empty would hide the plain routes for nothing. */
 	PUBLISH(record->is_staged, false);
 	PUBLISH(store_run_of(t, record)->is_staged, false);

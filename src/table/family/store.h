@@ -78,8 +78,6 @@ ALWAYS_INLINE bool store_read_is_stale(const struct fib_table *t, unsigned long 
 ALWAYS_INLINE void store_end_change(struct fib_table *t)
 {
 	PUBLISH(t->changes, t->changes + 1);
-	if (t->sources_epoch % 2 && !t->source_count)
-		PUBLISH(t->sources_epoch, t->sources_epoch + 1);
 }
 
 #define store_route_of FAMILY(store_route_of)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The primitives of walk.h in AVX2. */
-#include "flat/words_x86.h"
+/* The primitives of vectors.h in AVX2. */
+#include "flat/lookup/words_x86.h"
 
-#define BIND  fib__flat_bind_avx2
+#define PATH  fib__path_avx2
 #define LANES 8
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
@@ -45,7 +45,7 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *
 					 load_four(area, slots + 4, width), 0xf0);
 }
 
-#include "flat/lanes_x86.h"
+#include "flat/lookup/lanes_x86.h"
 
 ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 {
@@ -61,14 +61,11 @@ ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 		(lanes)_mm256_permutevar8x32_epi32(_mm256_unpackhi_epi64(a, b), order));
 }
 
-ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)
+ALWAYS_INLINE uint32_t lanes_below(lanes values, uint32_t limit)
 {
-	return (uint32_t)_mm256_movemask_ps((__m256)(values == value));
+	return (uint32_t)_mm256_movemask_ps((__m256)(values - limit));
 }
 
-ALWAYS_INLINE lanes lanes_substitute(lanes values, uint32_t from, uint32_t to)
-{
-	return values ^ ((lanes)(values == from) & (from ^ to));
-}
+#include "flat/lookup/vectors.h"
 
-#include "flat/walk.h"
+#include "flat/lookup/batch.h"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The primitives of walk.h in AVX-512 (F and BW). */
-#include "flat/words_x86.h"
+/* The primitives of vectors.h in AVX-512 (F and BW). */
+#include "flat/lookup/words_x86.h"
 
-#define BIND  fib__flat_bind_avx512
+#define PATH  fib__path_avx512
 #define LANES 16
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
@@ -48,7 +48,7 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *
 					    load_eight(area, slots + 8, width));
 }
 
-#include "flat/lanes_x86.h"
+#include "flat/lookup/lanes_x86.h"
 
 ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 {
@@ -63,15 +63,11 @@ ALWAYS_INLINE void keys_load6(struct keys *keys, const void *addresses)
 	keys->low = lanes_swap_bytes((lanes)_mm512_shuffle_i32x4(a, b, 0xee));
 }
 
-ALWAYS_INLINE uint32_t lanes_equal(lanes values, uint32_t value)
+ALWAYS_INLINE uint32_t lanes_below(lanes values, uint32_t limit)
 {
-	return _mm512_cmpeq_epi32_mask((__m512i)values, _mm512_set1_epi32((int)value));
+	return _mm512_cmplt_epu32_mask((__m512i)values, _mm512_set1_epi32((int)limit));
 }
 
-ALWAYS_INLINE lanes lanes_substitute(lanes values, uint32_t from, uint32_t to)
-{
-	return (lanes)_mm512_mask_set1_epi32((__m512i)values, (__mmask16)lanes_equal(values, from),
-					     (int)to);
-}
+#include "flat/lookup/vectors.h"
 
-#include "flat/walk.h"
+#include "flat/lookup/batch.h"

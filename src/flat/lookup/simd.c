@@ -2,10 +2,10 @@
 /* Choosing an instruction set at run time. */
 #include <errno.h>
 
-#include "flat/node.h"
+#include "flat/lookup/paths.h"
 
 /* NULL unless the CPU has every extension that meson.build lets the path use. */
-static bind_fn *binder(enum fib_simd simd)
+static path_fn *path_of(enum fib_simd simd)
 {
 #ifdef __x86_64__
 	__builtin_cpu_init();
@@ -13,24 +13,24 @@ static bind_fn *binder(enum fib_simd simd)
 			      __builtin_cpu_supports("bmi2");
 
 	if (simd == FIB_SIMD_AVX2 && has_avx2)
-		return fib__flat_bind_avx2;
+		return fib__path_avx2;
 	if (simd == FIB_SIMD_AVX512 && has_avx2 && __builtin_cpu_supports("avx512f") &&
 	    __builtin_cpu_supports("avx512bw"))
-		return fib__flat_bind_avx512;
+		return fib__path_avx512;
 #endif
-	return simd == FIB_SIMD_PORTABLE ? fib__flat_bind_portable : NULL;
+	return simd == FIB_SIMD_PORTABLE ? fib__path_portable : NULL;
 }
 
-int fib__flat_choose_simd(enum fib_simd *simd)
+int fib__view_choose_simd(enum fib_simd *simd)
 {
 	if (*simd != FIB_SIMD_AUTO)
-		return binder(*simd) ? 0 : -ENOTSUP;
-	for (*simd = FIB_SIMD_AVX512; !binder(*simd);)
+		return path_of(*simd) ? 0 : -ENOTSUP;
+	for (*simd = FIB_SIMD_AVX512; !path_of(*simd);)
 		(*simd)--;
 	return 0;
 }
 
-void fib__flat_bind(const struct flat *flat, struct view *view)
+void fib__view_bind(struct view *view, enum fib_simd simd)
 {
-	binder(flat->simd)(view, flat->family);
+	view->fns = path_of(simd)(&view->index);
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The primitives of walk.h that AVX2 and AVX-512 share. The includer defines LANES, lanes,
+ * The primitives of vectors.h that AVX2 and AVX-512 share. The includer defines LANES, lanes,
  * lanes_swap_bytes(), lanes_shift_left(), lanes_shift_right() and lanes_load_words().
  */
-#ifndef FIB_FLAT_LANES_X86_H
-#define FIB_FLAT_LANES_X86_H
+#ifndef FIB_FLAT_LOOKUP_LANES_X86_H
+#define FIB_FLAT_LOOKUP_LANES_X86_H
 
 struct keys {
 	lanes high, low; /* IPv4 has only @low */
@@ -47,7 +47,7 @@ ALWAYS_INLINE lanes lanes_gather(const void *area, const lanes *slots, unsigned 
 
 	(void)lanes_load_words;
 	for (int i = 0; i < LANES; i++)
-		values[i] = load_slot(area, numbers[i], width);
+		values[i] = (uint32_t)fib_index_load(area, numbers[i], width);
 	return values;
 #else
 	return lanes_load_words(area, numbers, width) & UINT32_MAX >> (32 - 8 * width);

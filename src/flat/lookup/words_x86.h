@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Scalar access to slots, from which the x86 paths assemble their vectors. */
-#ifndef FIB_FLAT_WORDS_X86_H
-#define FIB_FLAT_WORDS_X86_H
+#ifndef FIB_FLAT_LOOKUP_WORDS_X86_H
+#define FIB_FLAT_LOOKUP_WORDS_X86_H
 
 #include <immintrin.h>
 #include <string.h>
 
-#include "flat/view.h"
+#include "flat/lookup/view.h"
 
 typedef uint32_t any_word __attribute__((may_alias, aligned(1)));
 
