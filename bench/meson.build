@@ -13,6 +13,7 @@ bench_deps = [
 
 bench_sources = files(
   'contenders/contender.c',
+  'contenders/floor.c',
   'contenders/libfib.c',
   'contenders/locals.c',
   'contenders/router.c',
@@ -44,14 +45,21 @@ bench_sources = files(
   'workload/workload.c',
 )
 
-# A library of its own, so that DPDK's -march and -include reach no other file.
+# Libraries of their own, so that the reader's -O2 and DPDK's -march reach no other file.
 bench_dpdk = dependency('libdpdk', version: '>=20.11', required: get_option('dpdk'), include_type: 'system')
-bench_peers = []
+bench_peers = [
+  static_library(
+    'bench-reader',
+    files('contenders/reader.c'),
+    override_options: ['optimization=2'],
+    dependencies: tools_common_dep,
+  ),
+]
 if bench_dpdk.found()
   bench_args += '-DHAVE_DPDK'
   bench_peers += static_library(
     'bench-dpdk',
-    files('contenders/dpdk.c', 'contenders/dpdk_heap.c'),
+    files('contenders/dpdk.c', 'contenders/dpdk_heap.c', 'contenders/dpdk_lpm.c'),
     # libfib's header has its calls skip the PLT, so DPDK's do too.
     c_args: cc.get_supported_arguments('-fno-plt'),
     dependencies: [bench_dpdk, tools_common_dep],
@@ -89,6 +97,7 @@ fibbench = executable(
     'experiments/aged.c',
     'experiments/calls.c',
     'experiments/churn.c',
+    'experiments/hosts.c',
     'experiments/linux.c',
     'experiments/load.c',
     'experiments/lookups.c',
@@ -98,9 +107,12 @@ fibbench = executable(
     'experiments/router.c',
     'experiments/rules.c',
     'experiments/size.c',
+    'experiments/sources.c',
     'experiments/sweep.c',
     'experiments/threads.c',
     'experiments/updates.c',
+    'experiments/vrfs.c',
+    'experiments/ways.c',
     'main.c',
   ),
   dependencies: bench_harness_dep,

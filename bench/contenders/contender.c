@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const call_names[CALLS + 1] = {"batch", "single", "locking", "latency"};
+const char *const call_names[CALLS + 1] = {"batch", "single", "locking", "latency", "reader"};
 
 void must(long error, const char *what)
 {
@@ -77,6 +77,7 @@ static bool decline_dpdk(struct contender *self, const struct workload *workload
 }
 
 const struct contender_ops dpdk_ops = {.create = decline_dpdk};
+const struct contender_ops dpdk_lpm_ops = {.create = decline_dpdk};
 #endif
 
 #ifndef HAVE_LIBBPF

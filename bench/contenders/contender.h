@@ -12,6 +12,7 @@ enum call {
 	CALL_SINGLE,  /* one address a call, in a read section that many calls share */
 	CALL_LOCKING, /* the same, but each call takes the read lock itself */
 	CALL_LATENCY, /* as CALL_SINGLE, but each address waits for the answer before it */
+	CALL_READER,  /* as CALL_SINGLE, but inlined into the loop */
 	CALLS,
 };
 
@@ -65,7 +66,9 @@ struct contender_ops {
 extern const struct contender_ops libfib_ops;
 extern const struct contender_ops rwlock_ops;  /* libfib, with a lock in place of RCU */
 extern const struct contender_ops dry_run_ops; /* the loop of single lookups, with none in it */
+extern const struct contender_ops floor_ops;   /* its state is a flat table that has routes */
 extern const struct contender_ops dpdk_ops;
+extern const struct contender_ops dpdk_lpm_ops; /* IPv4 only, and takes no changes */
 extern const struct contender_ops kernel_ops;
 
 /* Whether it is the engine whose tree Linux has for this family. */

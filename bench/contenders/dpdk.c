@@ -24,7 +24,10 @@
 #endif
 
 /* Both tables have a root of 24 bits, and below it groups of 256 entries. */
-enum { ROOT_BITS = 24, GROUP_BITS = 8 };
+enum { ROOT_BITS = 24, GROUP_BITS = 8, MIN_GROUPS = 64 };
+
+/* The least number of groups is found to within one part in this many. */
+enum { GROUP_PRECISION = 32 };
 
 struct sizing {
 	unsigned int entry_log2; /* of an entry's bytes */
@@ -49,20 +52,23 @@ static size_t groups_for(const struct fib_prefix *prefix)
 	return prefix->len > ROOT_BITS ? (prefix->len - ROOT_BITS + 7U) / GROUP_BITS : 0;
 }
 
-/* rte_fib6 reserves groups for each route as if it shared none, and refuses it otherwise. */
+/* The most routes at any one time, and enough groups even if no two routes shared one. */
 static struct sizing worst_case(const struct workload *workload)
 {
-	struct sizing sizing = {.routes = workload->count + 64, .groups = 64};
+	struct sizing now = {.routes = workload->count + 1, .groups = MIN_GROUPS};
 
 	for (size_t i = 0; i < workload->count; i++)
-		sizing.groups += groups_for(&workload->routes[i].dst);
+		now.groups += groups_for(&workload->routes[i].dst);
+
+	struct sizing most = now;
 	for (size_t i = 0; i < workload->change_count; i++) {
-		if (workload->changes[i].op != FIB_OP_ADD)
-			continue;
-		sizing.routes++;
-		sizing.groups += groups_for(&workload->changes[i].route.dst);
+		const struct fib_change *change = &workload->changes[i];
+
+		now.routes += (size_t)((change->op == FIB_OP_ADD) - (change->op == FIB_OP_REMOVE));
+		most.routes = now.routes > most.routes ? now.routes : most.routes;
+		most.groups += change->op == FIB_OP_ADD ? groups_for(&change->route.dst) : 0;
 	}
-	return sizing;
+	return most;
 }
 
 static double heap_bytes(struct sizing sizing)
@@ -151,7 +157,13 @@ static int change(struct contender *self, const struct fib_change *change)
 	return rte_fib6_add(dpdk->v6, ONE_ADDRESS(&dst->addr.v6), dst->len, nexthop);
 }
 
-/* Whether the routes that need groups get them, where the worst case does not promise it. */
+/* In IPv6 even a short route's next hop decides whether a group can be given back. */
+static bool is_beside_groups(const struct fib_prefix *prefix)
+{
+	return prefix->family == AF_INET && !groups_for(prefix);
+}
+
+/* Whether the routes that need groups get them. */
 static bool groups_suffice(struct contender *self, const struct workload *workload,
 			   struct sizing sizing)
 {
@@ -160,30 +172,64 @@ static bool groups_suffice(struct contender *self, const struct workload *worklo
 	if (!fits)
 		return false;
 	for (size_t i = 0; fits && i < workload->count; i++)
-		fits = !groups_for(&workload->routes[i].dst) ||
+		fits = is_beside_groups(&workload->routes[i].dst) ||
 		       !change(self, &(struct fib_change){workload->routes[i], FIB_OP_ADD, 0});
 	for (size_t i = 0; fits && i < workload->change_count; i++)
-		fits = !groups_for(&workload->changes[i].route.dst) ||
+		fits = is_beside_groups(&workload->changes[i].route.dst) ||
 		       !change(self, &workload->changes[i]);
 	destroy(self);
 	return fits;
 }
 
+/*
+ * Routes share groups, but rte_fib6 reserves more than it uses, by rules that differ between its
+ * releases. So the least is found by trial, and kept, since most workloads get several tables.
+ */
+static size_t least_groups(struct contender *self, const struct workload *workload,
+			   struct sizing sizing)
+{
+	static struct {
+		uint64_t digest;
+		size_t groups;
+	} known[16];
+	static size_t known_count;
+	const size_t places = sizeof(known) / sizeof(*known);
+	const uint64_t digest = workload_digest(workload);
+
+	for (size_t i = 0; i < known_count && i < places; i++)
+		if (known[i].digest == digest)
+			return known[i].groups;
+
+	size_t too_few = workload_groups(workload), enough = sizing.groups;
+	/* IPv4 takes just what it uses, so the first trial is near that. */
+	for (sizing.groups = too_few + too_few / GROUP_PRECISION + MIN_GROUPS;
+	     enough - too_few > enough / GROUP_PRECISION + MIN_GROUPS;
+	     sizing.groups = (too_few + enough) / 2)
+		*(groups_suffice(self, workload, sizing) ? &enough : &too_few) = sizing.groups;
+	known[known_count % places].digest = digest;
+	known[known_count++ % places].groups = enough;
+	return enough;
+}
+
 static bool create(struct contender *self, const struct workload *workload)
 {
-	const struct sizing worst = worst_case(workload);
+	struct sizing sizing = worst_case(workload);
 
-	for (unsigned int log2 = self->family == AF_INET ? 0 : 1; log2 <= 2; log2++) {
-		struct sizing sizing = {log2, worst.routes, worst.groups};
-		uint32_t largest = largest_entry(log2);
+	sizing.entry_log2 = 2;
+	sizing.groups = least_groups(self, workload, sizing);
+	for (sizing.entry_log2 = self->family == AF_INET ? 0 : 1; sizing.entry_log2 <= 2;
+	     sizing.entry_log2++) {
+		struct sizing narrow = sizing;
 
-		if (workload->nexthops > largest)
+		narrow.groups = largest_entry(sizing.entry_log2);
+		if (workload->nexthops > narrow.groups)
 			continue;
-		if (sizing.groups <= largest)
+		if (sizing.groups <= narrow.groups)
 			return create_sized(self, sizing);
-		sizing.groups = largest;
-		if (groups_suffice(self, workload, sizing))
-			return create_sized(self, sizing);
+		/* The search for the least may have stopped just above what this width allows. */
+		if (workload_groups(workload) <= narrow.groups &&
+		    groups_suffice(self, workload, narrow))
+			return create_sized(self, narrow);
 	}
 	return contender_decline(self, "its entries are too narrow for this table");
 }
@@ -216,7 +262,7 @@ static void lookup6(struct rte_fib6 *fib, const struct burst *burst, size_t batc
 		rte_fib6_lookup_bulk(fib, MANY_ADDRESSES(&dst[answer & zero]), out, 1);
 }
 
-/* DPDK has only a batch call, so its single lookup is a batch of one. */
+/* rte_fib has only a batch call and takes no lock, so each single lookup is a batch of one. */
 static double lookup(const struct contender *self, const struct burst *burst)
 {
 	const struct dpdk *dpdk = self->state;
@@ -269,7 +315,7 @@ static const char *select_variant(const struct contender *self, unsigned int var
 }
 
 const struct contender_ops dpdk_ops = {
-	.calls = EVERY_CALL & ~(1U << CALL_LOCKING),
+	.calls = EVERY_CALL,
 	.create = create,
 	.destroy = destroy,
 	.change = change,

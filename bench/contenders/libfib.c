@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* libfib's tables as contenders, called through the shared library as a router would call them. */
 #include "contenders/contender.h"
+#include "contenders/reader.h"
 
 #include <errno.h>
 #include <libfib/inspect.h>
@@ -104,6 +105,8 @@ static double lookup(const struct contender *self, const struct burst *burst)
 
 	if (burst->call == CALL_BATCH) {
 		in_batches(table, burst);
+	} else if (burst->call == CALL_READER) {
+		reader_look_up(table, burst);
 	} else if (burst->call == CALL_LOCKING) {
 		singly(table, burst, fib_lookup4, fib_lookup6, 0);
 	} else {

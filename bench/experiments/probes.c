@@ -3,6 +3,7 @@
 #include "experiments/probes.h"
 
 #include <libfib/kernel_memory.h>
+#include <libfib/reader.h>
 #include <string.h>
 
 void subject_advance(struct subject *subject)
@@ -36,6 +37,7 @@ void subject_advance(struct subject *subject)
 #define V6     (s->traffic->v6 + s->address)
 
 static uint32_t answers[RUN_CALLS];
+static const struct fib_table *tables[RUN_CALLS];
 static struct fib_route found[RUN_CALLS];
 
 static bool accept_any(void *ctx, const struct fib_route *route)
@@ -83,6 +85,23 @@ static size_t flip_nexthops(struct subject *s)
 	return ROUTES;
 }
 
+static size_t begin_and_end(struct subject *s)
+{
+	for (size_t i = 0; i < RUN_CALLS; i++) {
+		struct fib_reader reader = fib_reader_begin(s->engine->table);
+
+		fib_reader_end(&reader);
+	}
+	return RUN_CALLS;
+}
+
+static size_t name_tables(struct subject *s)
+{
+	for (size_t i = 0; i < RUN_CALLS; i++)
+		tables[i] = s->engine->table;
+	return RUN_CALLS;
+}
+
 PROBE(create_spares, RUN_CALLS, create_like(s->engine, &s->spares[i]))
 ACTION(destroy_spares, RUN_CALLS, fib_destroy(s->spares[i]))
 ACTION(destroy_table, 1, fib_destroy(t))
@@ -110,6 +129,8 @@ ACTION(lookup6_from, RUN_CALLS, fib_lookup6_from(t, &V6[i], &V6[i + 1]))
 ACTION(batch4, 1, fib_lookup4_batch(t, V4, answers, RUN_CALLS))
 ACTION(batch6, 1, fib_lookup6_batch(t, V6, answers, RUN_CALLS))
 ACTION(batch6_from, 1, fib_lookup6_from_batch(t, V6, V6 + 1, answers, RUN_CALLS))
+ACTION(tables4, 1, fib_lookup4_tables(tables, V4, answers, RUN_CALLS))
+ACTION(tables6, 1, fib_lookup6_tables(tables, V6, answers, RUN_CALLS))
 
 ACTION(count, RUN_CALLS, fib_count(t))
 PROBE(exact, ROUTES, fib_exact(t, &s->routes[i]))
@@ -143,6 +164,9 @@ const struct probe probes[] = {
 	{"fib_lookup4_batch, 64", AF_INET, NULL, batch4, NULL},
 	{"fib_lookup6_batch, 64", AF_INET6, NULL, batch6, NULL},
 	{"fib_lookup6_from_batch, 64", AF_INET6, NULL, batch6_from, NULL},
+	{"fib_lookup4_tables, 64", AF_INET, name_tables, tables4, NULL},
+	{"fib_lookup6_tables, 64", AF_INET6, name_tables, tables6, NULL},
+	{"fib_reader_begin and fib_reader_end", 0, NULL, begin_and_end, NULL},
 	{"fib_read_lock and fib_read_unlock", 0, NULL, lock_and_unlock, NULL},
 	{"fib_count", 0, NULL, count, NULL},
 	{"fib_exact", 0, NULL, exact, NULL},

@@ -38,15 +38,12 @@ static void race_batches(const struct bench *bench, struct sheet *sheet,
 static void sweep_nexthops(struct bench *bench, struct workload *table, uint32_t nexthops,
 			   const struct traffic *traffic)
 {
-	char input[sizeof(table->name) + 64];
 	struct lineup lineup;
 
-	snprintf(input, sizeof(input), "%s, %zu routes, %u next hops", table->name, table->count,
-		 nexthops);
-
-	struct sheet *sheet = bench_sheet(bench, "Time per lookup", input, "batch");
-
 	workload_draw_nexthops(table, nexthops);
+
+	struct sheet *sheet = bench_sheet_with_nexthops(bench, "Time per lookup", table, "batch");
+
 	changes_invent(table, table->count / 10);
 	lineup_open(&lineup, bench, sheet, table, WITH_DPDK);
 	lineup_load(&lineup, table);
@@ -66,7 +63,7 @@ static void sweep_table(struct bench *bench, struct workload table)
 		for (enum traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
 			if (in_set(bench->options.traffic, kind))
 				traffic[kind] = bench_traffic(bench, &table, kind);
-		sweep_nexthops(bench, &table, 6, traffic);
+		sweep_nexthops(bench, &table, FEW_NEXTHOPS, traffic);
 		sweep_nexthops(bench, &table, USUAL_NEXTHOPS, traffic);
 		for (enum traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
 			traffic_free(&traffic[kind]);
@@ -146,5 +143,5 @@ void sum_up_sweep(struct bench *bench)
 		count_ratios(&all, sheet);
 	}
 	put_tally(summary, "all", &all,
-		  target_if(bench_first_engine(bench) == FIB_ENGINE_FLAT, at_least(2)));
+		  target_if(bench_first_engine(bench) == FIB_ENGINE_FLAT, at_least(2.5)));
 }

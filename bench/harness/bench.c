@@ -41,6 +41,16 @@ struct sheet *bench_sheet_on(struct bench *bench, const char *title,
 	return bench_sheet(bench, title, input, "");
 }
 
+struct sheet *bench_sheet_with_nexthops(struct bench *bench, const char *title,
+					const struct workload *workload, const char *axis)
+{
+	char input[sizeof(workload->name) + 64];
+
+	snprintf(input, sizeof(input), "%s, %zu routes, %u next hops", workload->name,
+		 workload->count, workload->nexthops);
+	return bench_sheet(bench, title, input, axis);
+}
+
 size_t bench_rounds(const struct bench *bench, size_t usual)
 {
 	const struct options *options = &bench->options;

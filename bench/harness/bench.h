@@ -20,6 +20,10 @@ struct sheet *bench_sheet(struct bench *bench, const char *title, const char *in
 struct sheet *bench_sheet_on(struct bench *bench, const char *title,
 			     const struct workload *workload);
 
+/* The same, for a @workload whose number of next hops is part of its name. */
+struct sheet *bench_sheet_with_nexthops(struct bench *bench, const char *title,
+					const struct workload *workload, const char *axis);
+
 /* If the output is a table, show the sheets that have not been shown. */
 void bench_show(struct bench *bench);
 

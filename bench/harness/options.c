@@ -79,9 +79,9 @@ void options_describe(FILE *out)
 	      "  --simd PATH       auto, portable, avx2 or avx512, for flat's batches (auto)\n"
 	      "  --peers LIST      dpdk, linux, or none (all)\n"
 	      "Timing:\n"
-	      "  --call LIST       batch, single, locking, latency (all)\n"
+	      "  --call LIST       reader, batch, single, locking, latency (all)\n"
 	      "  --traffic LIST    random, routed, hot (all)\n"
-	      "  --batch N         addresses in a batch (64)\n"
+	      "  --batch N         addresses in a batch (64; in lookups and bursts, 4 to 64)\n"
 	      "  --threads N       readers in lookups (1); the most in threads (one a core)\n"
 	      "  --rounds N        rounds of each measurement (9; 3 of a whole load; 12 in "
 	      "threads)\n"
@@ -207,6 +207,7 @@ static void parse_option(struct options *options, int option, const char *value)
 		break;
 	case OPT_BATCH:
 		options->batch = (size_t)cli_number("--batch", value, 1, MAX_BATCH);
+		options->batch_given = true;
 		break;
 	case OPT_THREADS:
 		options->threads = (unsigned int)cli_number("--threads", value, 1, MAX_THREADS);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define MAX_FILES      64
+#define FEW_NEXTHOPS   6
 #define USUAL_NEXTHOPS 1000
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
@@ -37,7 +38,7 @@ struct options {
 	size_t batch;
 	unsigned int threads; /* 0 if not given */
 	struct pace pace;
-	bool rounds_given, quick;
+	bool batch_given, rounds_given, quick;
 	bool glance; /* neither an experiment nor a table was named, so the run keeps to a minute */
 
 	enum format format;

@@ -87,10 +87,17 @@ void prefix_set_free(struct prefix_set *set)
 }
 
 /* The slot of @prefix, or the unused one where it belongs. */
+uint64_t prefix_hash(const struct fib_prefix *prefix)
+{
+	struct halves address = halves_of(prefix);
+
+	return scramble(address.top ^ scramble(address.bottom + prefix->len));
+}
+
 static struct prefix_slot *find(const struct prefix_set *set, const struct fib_prefix *prefix)
 {
 	struct halves address = halves_of(prefix);
-	uint64_t hash = scramble(address.top ^ scramble(address.bottom + prefix->len));
+	uint64_t hash = prefix_hash(prefix);
 
 	for (;; hash++) {
 		struct prefix_slot *slot = &set->slots[hash & set->mask];

@@ -30,6 +30,8 @@ struct fib_prefix prefix_shortened(const struct fib_prefix *prefix, unsigned int
 struct fib_prefix prefix_inside(const struct fib_prefix *outer, unsigned int len,
 				struct random *random);
 
+uint64_t prefix_hash(const struct fib_prefix *prefix);
+
 struct prefix_set {
 	struct prefix_slot *slots;
 	size_t mask;

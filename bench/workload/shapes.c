@@ -56,6 +56,22 @@ struct workload shape_linear_48s(double density, size_t count)
 	return shape;
 }
 
+struct workload shape_subnet_hosts(size_t count)
+{
+	struct workload shape = workload_new(AF_INET6, count, "/128s in /64s");
+	const struct fib_prefix site = prefix_from_top(AF_INET6, 0x20010db800000000, 32);
+	struct fib_prefix subnet = site;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i % 25 == 0)
+			subnet = prefix_inside(&site, 64, &shape.random);
+
+		const struct fib_prefix host = prefix_inside(&subnet, 128, &shape.random);
+		workload_offer(&shape, NULL, &host, 0);
+	}
+	return shape;
+}
+
 struct workload shape_crowded_128s(size_t count)
 {
 	struct workload shape = workload_new(AF_INET6, count, "/128s in one /108");

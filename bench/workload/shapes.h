@@ -14,6 +14,9 @@ struct workload shape_four_subnets(double density, size_t count);
 /* /48s at even steps, that take @density of the space which they span. */
 struct workload shape_linear_48s(double density, size_t count);
 
+/* /128s at random in /64s, 25 in each. The /64s are scattered over one /32. */
+struct workload shape_subnet_hosts(size_t count);
+
 /* /128s at random in one /108: at most CROWDED_128S of them. */
 #define CROWDED_128S 500000
 struct workload shape_crowded_128s(size_t count);

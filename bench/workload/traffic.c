@@ -41,13 +41,15 @@ struct fib_prefix traffic_address(const struct traffic *traffic, size_t index)
 }
 
 static struct fib_prefix draw_address(const struct workload *workload,
-				      const struct traffic *traffic, size_t made,
+				      const struct traffic *traffic, size_t made, size_t turns,
 				      struct random *random)
 {
 	struct fib_prefix space = prefix_of_internet(workload->family);
+	const size_t hot_turns = (HOT_ADDRESSES + turns - 1) / turns;
 
-	if (traffic->kind == TRAFFIC_HOT && made >= HOT_ADDRESSES)
-		return traffic_address(traffic, random_below(random, HOT_ADDRESSES));
+	if (traffic->kind == TRAFFIC_HOT && made >= hot_turns * turns)
+		return traffic_address(traffic,
+				       random_below(random, hot_turns) * turns + made % turns);
 	if (traffic->kind != TRAFFIC_RANDOM && workload->count) {
 		const struct fib_route *route =
 			&workload->routes[random_below(random, workload->count)];
@@ -61,7 +63,13 @@ static struct fib_prefix draw_address(const struct workload *workload,
 
 struct traffic traffic_new(const struct workload *workload, enum traffic_kind kind, size_t count)
 {
-	struct traffic traffic = {.kind = kind, .family = workload->family, .count = count};
+	return traffic_in_turns(&workload, 1, kind, count);
+}
+
+struct traffic traffic_in_turns(const struct workload *const *workloads, size_t turns,
+				enum traffic_kind kind, size_t count)
+{
+	struct traffic traffic = {.kind = kind, .family = (*workloads)->family, .count = count};
 	struct random random = {scramble(kind + 1U)};
 	void *block = cli_need(huge_alloc(traffic_bytes(&traffic)));
 
@@ -72,7 +80,8 @@ struct traffic traffic_new(const struct workload *workload, enum traffic_kind ki
 		traffic.v6 = block;
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct fib_prefix address = draw_address(workload, &traffic, i, &random);
+		struct fib_prefix address =
+			draw_address(workloads[i % turns], &traffic, i, turns, &random);
 
 		store(&traffic, i, &address);
 	}

@@ -25,6 +25,10 @@ struct traffic {
 
 /* An empty @workload gets random traffic, whatever @kind says. */
 struct traffic traffic_new(const struct workload *workload, enum traffic_kind kind, size_t count);
+
+/* Address i is for @workloads[i % @turns]. */
+struct traffic traffic_in_turns(const struct workload *const *workloads, size_t turns,
+				enum traffic_kind kind, size_t count);
 void traffic_free(struct traffic *traffic);
 
 struct fib_prefix traffic_address(const struct traffic *traffic, size_t index);

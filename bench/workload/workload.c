@@ -139,3 +139,55 @@ struct workload workload_sample(const struct workload *whole, size_t count)
 			whole->routes[(2 * (uint64_t)i + 1) * whole->count / (2 * sample.count)];
 	return sample;
 }
+
+struct workload workload_joined(const struct workload *a, const struct workload *b)
+{
+	const size_t family_chars = strlen(family_name(a->family)) + 1;
+	struct workload both = workload_new(a->family, a->count + b->count, "%s beside %s",
+					    b->name + family_chars, a->name + family_chars);
+	struct prefix_set seen = prefix_set_new(a->count + b->count);
+
+	for (size_t i = 0; i < a->count + b->count; i++) {
+		const struct fib_route *route =
+			i < a->count ? &a->routes[i] : &b->routes[i - a->count];
+
+		workload_offer(&both, &seen, &route->dst, route->nexthop);
+	}
+	both.nexthops = a->nexthops > b->nexthops ? a->nexthops : b->nexthops;
+	prefix_set_free(&seen);
+	return both;
+}
+
+size_t workload_groups(const struct workload *workload)
+{
+	size_t groups = 0;
+
+	for (unsigned int len = 24; len < family_bits(workload->family); len += 8) {
+		struct prefix_set seen = prefix_set_new(workload->count);
+
+		for (size_t i = 0; i < workload->count; i++) {
+			if (workload->routes[i].dst.len <= len)
+				continue;
+
+			const struct fib_prefix group =
+				prefix_shortened(&workload->routes[i].dst, len);
+			groups += prefix_set_add(&seen, &group, 0);
+		}
+		prefix_set_free(&seen);
+	}
+	return groups;
+}
+
+uint64_t workload_digest(const struct workload *workload)
+{
+	uint64_t digest = workload->change_count;
+
+	for (size_t i = 0; i < workload->count + workload->change_count; i++) {
+		const struct fib_route *route =
+			i < workload->count ? &workload->routes[i]
+					    : &workload->changes[i - workload->count].route;
+
+		digest = scramble(digest + route->nexthop) ^ prefix_hash(&route->dst);
+	}
+	return digest;
+}

@@ -47,6 +47,15 @@ void workload_sort(struct workload *workload);
 /* @count routes, at most those of @whole, taken at even steps through it. */
 struct workload workload_sample(const struct workload *whole, size_t count);
 
+/* The routes of @a, and those of @b whose destinations it lacks. */
+struct workload workload_joined(const struct workload *a, const struct workload *b);
+
+/* How many /24s, /32s, /40s and so on hold a longer prefix. DPDK gives each a group of entries. */
+size_t workload_groups(const struct workload *workload);
+
+/* Tells workloads apart by their routes and changes, and the order of those. */
+uint64_t workload_digest(const struct workload *workload);
+
 /* changes.c. Each call replaces the workload's changes, and draws a new next hop for each. */
 
 /* Announcements and withdrawals. Those of another family, or that change nothing, are dropped. */

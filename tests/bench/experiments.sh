@@ -9,12 +9,30 @@ engines='["flat", "lpc", "radix"]'
 raced=$engines
 [[ $HAVE_DPDK == 0 ]] || raced='["dpdk", "dpdk/flat", "flat", "lpc", "radix"]'
 
+floored='["flat/floor", "floor"]'
+beside_dpdk='["flat"]'
+[[ $HAVE_DPDK == 0 ]] || beside_dpdk='["dpdk", "dpdk/flat", "flat"]'
+
+expect_bursts() {
+	for name in {reader,"batch of "{4,16,32}}", "{random,routed,hot,"geometric mean"}; do
+		expect "$name" "line(\"$name\") | series == $beside_dpdk + $floored and every(.value > 0)"
+	done
+	[[ $HAVE_DPDK == 1 ]] || return 0
+	expect "rte_lpm is raced in IPv4 alone" 'line("reader and rte_lpm, hot") |
+		every(.value > 0 and (.input | test("IPv4")))'
+	expect "a case is held to DPDK or, in IPv4 alone, to its floor" '
+		line("reader, routed") | group_by(.input) | every(map(select(.at_least or .at_most)) |
+		length == 1 and (.[0] | .at_least == 2 or (.met and (.input | test("IPv4")))))'
+}
+
 check_lookups() {
 	run lookups
 	expect "it says that the view is synthetic" '.facts.routes | test("synthetic")'
-	for name in {"batch of 64",single,latency}", "{random,routed,hot,"geometric mean"}; do
-		expect "$name" "line(\"$name\") | series == $raced and every(.value > 0)"
+	for name in {"batch of 64",single,self-locking}", "{random,routed,hot,"geometric mean"}; do
+		expect "$name" "line(\"$name\") | series == ($raced + $floored | sort) and every(.value > 0)"
 	done
+	expect "latency has no floor" "line(\"latency, hot\") | series == $raced"
+	expect_bursts
 	expect "the cost of the lock has its target" '
 		line("self-locking less single, hot") | map(.at_most) == [5,null,null,5,null,null]'
 	expect "DPDK is raced, or its absence explained" \
@@ -27,6 +45,33 @@ check_lookups() {
 		(.[0] * .[1] * .[2] / pow(.[3]; 3) - 1 | fabs) < 1e-6'
 	[[ $HAVE_DPDK == 0 ]] || expect "a ratio is of its columns" '
 		line("batch of 7, hot") | values | (.[1] / .[0] / .[2] - 1 | fabs) < 1e-6'
+}
+
+check_bursts() {
+	run bursts
+	expect_bursts
+	expect "6 and 1000 next hops" '[.sheets[].input | sub(".*routes, "; "")] | unique ==
+		["1000 next hops", "6 next hops"]'
+}
+
+check_hosts() {
+	run hosts
+	expect "alone and beside the view, in both families" '.sheets | map(.input) |
+		length == 8 and (map(select(test("beside"))) | length) == 4'
+	for name in {reader,"batch of 64",single}", routed"; do
+		expect "$name" "line(\"$name\") | series == $beside_dpdk and every(.value > 0)"
+	done
+}
+
+check_sources() {
+	run sources
+	expect "each call and traffic" 'rows(.at_most == 1.3) | length == 6 and
+		every(.value > 0 and (.input | test("IPv6")))'
+}
+
+check_vrfs() {
+	run vrfs
+	expect "each family and traffic" 'rows(.at_most == 2.5) | length == 6 and every(.value > 0)'
 }
 
 check_load() {

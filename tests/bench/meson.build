@@ -15,8 +15,10 @@ bench_scripts = {
   'experiments.sh': [
     'addresses',
     'aged',
+    'bursts',
     'calls',
     'churn',
+    'hosts',
     'linux',
     'load',
     'lookups',
@@ -26,9 +28,11 @@ bench_scripts = {
     'scaling',
     'shapes',
     'size',
+    'sources',
     'sweep',
     'threads',
     'updates',
+    'vrfs',
   ],
   'output.sh': ['formats', 'manual', 'plots', 'refusals'],
 }
