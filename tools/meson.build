@@ -1,15 +1,54 @@
-tools_includes = include_directories('.')
+tools_includes = include_directories('.', 'lib')
 
 if get_option('tools') or get_option('bench')
-  subdir('common')
-  subdir('routefile')
-  subdir('kernel')
+  subdir('lib/common')
+  subdir('lib/routefile')
+  subdir('lib/kernel')
 endif
 
+# A subdir() for either program would make a folder where the program goes.
 if get_option('tools')
-  # These add to fibctl_sources and fibctl_deps.
-  subdir('ctl')
-  subdir('batch')
+  batch_dep = declare_dependency(
+    link_with: static_library(
+      'batch',
+      files(
+        'fibctl/batch/address.c',
+        'fibctl/batch/link.c',
+        'fibctl/batch/names.c',
+        'fibctl/batch/nexthop.c',
+        'fibctl/batch/route.c',
+        'fibctl/batch/route_get.c',
+        'fibctl/batch/route_print.c',
+        'fibctl/batch/route_show.c',
+        'fibctl/batch/rule.c',
+        'fibctl/batch/run.c',
+        'fibctl/batch/script.c',
+        'fibctl/batch/source.c',
+        'fibctl/batch/sysctl.c',
+        'fibctl/batch/words.c',
+      ),
+      dependencies: [tools_common_dep, routefile_dep],
+    ),
+    dependencies: [tools_common_dep, routefile_dep],
+  )
+
+  fibctl_sources = files(
+    'fibctl/answers.c',
+    'fibctl/batch/main.c',
+    'fibctl/dot.c',
+    'fibctl/dump.c',
+    'fibctl/explain.c',
+    'fibctl/figures.c',
+    'fibctl/lookup.c',
+    'fibctl/main.c',
+    'fibctl/render.c',
+    'fibctl/source.c',
+    'fibctl/stats.c',
+    'fibctl/tables.c',
+  )
+  fibctl_deps = [batch_dep, kernel_routes_dep, dependency('jansson')]
+
+  install_man('fibctl/fibctl.1')
 
   fibctl = executable(
     'fibctl',
@@ -21,7 +60,25 @@ if get_option('tools')
 endif
 
 if get_option('tools') and get_option('netlink')
-  subdir('forward')
+  # What needs no router: the unit tests and the fuzzer link it too.
+  forward_packets_dep = declare_dependency(
+    link_with: static_library(
+      'forward-packets',
+      files('fibrouter/icmp.c', 'fibrouter/neighbours.c', 'fibrouter/packet.c', 'fibrouter/split.c', 'fibrouter/system.c'),
+      dependencies: tools_common_dep,
+    ),
+    dependencies: tools_common_dep,
+  )
+
+  fibrouter_sources = files(
+    'fibrouter/forward.c',
+    'fibrouter/main.c',
+    'fibrouter/options.c',
+    'fibrouter/ports.c',
+    'fibrouter/resolver.c',
+    'fibrouter/ring.c',
+    'fibrouter/worker.c',
+  )
   subdir('lab.d')
   fibrouter = executable(
     'fibrouter',

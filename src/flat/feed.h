@@ -3,7 +3,7 @@
 #ifndef FIB_FLAT_FEED_H
 #define FIB_FLAT_FEED_H
 
-#include "base/key.h"
+#include "store/key.h"
 
 /* A value is what the prefix gives to a lookup without a source: a next hop, with these. */
 #define VALUE_ABSENT  ((uint64_t)FIB_MISS)

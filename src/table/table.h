@@ -9,8 +9,8 @@
 #include <libfib/inspect.h>
 
 #include "base/heap.h"
-#include "base/tree_root.h"
 #include "flat/flat.h"
+#include "store/tree_root.h"
 
 /* Each part has its own cache lines, so that a change disturbs only the readers it must. */
 struct fib_table {

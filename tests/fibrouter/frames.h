@@ -3,7 +3,7 @@
 #ifndef FIBROUTER_FRAMES_H
 #define FIBROUTER_FRAMES_H
 
-#include "forward/packet.h"
+#include "fibrouter/packet.h"
 
 struct shape {
 	int family;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The content of ICMP errors, the packets that get none, and the rate limit. */
 #include "fibrouter/frames.h"
-#include "forward/icmp.h"
-#include "forward/system.h"
+#include "fibrouter/icmp.h"
+#include "fibrouter/system.h"
 #include "support/test.h"
 
 static uint8_t message[ICMP6_MAX];

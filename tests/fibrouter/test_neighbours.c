@@ -2,7 +2,7 @@
 /* The neighbour tables: a model, and the life of an entry that a reader holds. */
 #include <string.h>
 
-#include "forward/neighbours.h"
+#include "fibrouter/neighbours.h"
 #include "support/random.h"
 #include "support/test.h"
 

@@ -2,7 +2,7 @@
 /* Scripts in ip's syntax, and through them any sequence of changes to a router. */
 #include <stdlib.h>
 
-#include "batch/run.h"
+#include "fibctl/batch/run.h"
 #include "fuzz/fuzz.h"
 #include "support/allocator.h"
 

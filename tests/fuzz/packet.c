@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "forward/icmp.h"
+#include "fibrouter/icmp.h"
 #include "fuzz/fuzz.h"
 
 enum { PREAMBLE = 3 + sizeof(struct virtio_net_hdr), MEND = 1, NO_OFFLOAD = 2 };

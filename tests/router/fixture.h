@@ -3,7 +3,7 @@
 #ifndef ROUTER_FIXTURE_H
 #define ROUTER_FIXTURE_H
 
-#include "batch/run.h"
+#include "fibctl/batch/run.h"
 #include "support/prefix.h"
 #include "support/test.h"
 

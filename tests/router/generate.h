@@ -6,7 +6,7 @@
 #ifndef ROUTER_GENERATE_H
 #define ROUTER_GENERATE_H
 
-#include "batch/script.h"
+#include "fibctl/batch/script.h"
 #include "support/random.h"
 
 struct command {

@@ -20,8 +20,8 @@
 #include <libfib/text.h>
 
 #include "common/cli.h"
-#include "forward/system.h"
-#include "forward/wire.h"
+#include "fibrouter/system.h"
+#include "fibrouter/wire.h"
 
 enum { FRAME = 64, BURST = 32, MAX_DESTINATIONS = 1 << 22 };
 

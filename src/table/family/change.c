@@ -2,7 +2,7 @@
 /* Changes of single routes, and of all of them, with the store and the index kept in step. */
 #include <errno.h>
 
-#include "lpc/lpc.h"
+#include "store/lpc/lpc.h"
 #include "table/family/feed.h"
 #include "table/family/search.h"
 

@@ -3,7 +3,7 @@
  */
 #include <errno.h>
 
-#include "lpc/lpc.h"
+#include "store/lpc/lpc.h"
 #include "table/family/steps.h"
 
 /* The merged chains grow from the front of one array, and the old ones wait at its back. */

@@ -13,8 +13,8 @@
 #ifndef FIB_TABLE_FAMILY_STORE_H
 #define FIB_TABLE_FAMILY_STORE_H
 
-#include "base/tree.h"
-#include "radix/radix.h"
+#include "store/radix/radix.h"
+#include "store/tree.h"
 #include "table/table.h"
 
 struct sources {

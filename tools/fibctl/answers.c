@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Each stage runs over the whole batch before the next starts, so that the cache misses of one
+ * address overlap with those of the others: lookups, then routes, then labels, then text.
+ */
+#include "fibctl/answers.h"
+
+#include <stdio.h>
+
+#include "fibctl/explain.h"
+#include "fibctl/render.h"
+
+/* An answer without its label: address, prefix, and three separators. */
+#define ANSWER_SIZE ((size_t)2 * FIB_TEXT_SIZE + 4)
+
+struct answer {
+	const struct fib_route *route; /* NULL for a miss */
+	const char *label;
+};
+
+static void look_up(const struct answers *answers, uint32_t found[BATCH])
+{
+	struct fib_table *const *tables = answers->tables->of;
+	struct in_addr ipv4[BATCH];
+	struct in6_addr ipv6[BATCH];
+	uint32_t results[FAMILIES][BATCH] = {0};
+	size_t counts[FAMILIES] = {0}, taken[FAMILIES] = {0};
+
+	for (size_t i = 0; i < answers->count; i++) {
+		const struct query *query = &answers->queries[i];
+
+		if (query->dst.family == AF_INET)
+			ipv4[counts[IPV4]++] = query->dst.addr.v4;
+		else if (!query->src.len)
+			ipv6[counts[IPV6]++] = query->dst.addr.v6;
+	}
+	if (counts[IPV4])
+		fib_lookup4_batch(tables[IPV4], ipv4, results[IPV4], counts[IPV4]);
+	if (counts[IPV6])
+		fib_lookup6_batch(tables[IPV6], ipv6, results[IPV6], counts[IPV6]);
+	for (size_t i = 0; i < answers->count; i++) {
+		const struct query *query = &answers->queries[i];
+		const int index = family_index(query->dst.family);
+
+		if (index == IPV6 && query->src.len)
+			found[i] = fib_lookup6_from(tables[IPV6], &query->dst.addr.v6,
+						    &query->src.addr.v6);
+		else
+			found[i] = results[index][taken[index]++];
+	}
+}
+
+static void resolve(struct answers *answers, struct answer out[BATCH])
+{
+	const struct routefile *file = &answers->tables->file;
+	const size_t count = answers->count;
+	uint32_t found[BATCH];
+
+	look_up(answers, found);
+	for (size_t i = 0; i < count; i++) {
+		out[i] = (struct answer){.label = ""};
+		if (found[i] == FIB_MISS)
+			continue;
+		out[i].route = &file->routes[found[i]];
+		__builtin_prefetch(&out[i].route->dst);
+		__builtin_prefetch(&out[i].route->nexthop);
+		answers->any_found = true;
+	}
+	for (size_t i = 0; i < count && file->label_count > 1; i++) {
+		if (out[i].route)
+			out[i].label = routefile_label(file, out[i].route->nexthop);
+		__builtin_prefetch(out[i].label);
+	}
+}
+
+static void print_text(const struct query *queries, const struct answer *answers, size_t count)
+{
+	char buffer[BATCH * ANSWER_SIZE];
+	char *at = buffer;
+
+	for (size_t i = 0; i < count; i++) {
+		const char *label = *answers[i].label ? answers[i].label : "-";
+		const size_t length = strlen(label);
+
+		at = mempcpy(at, queries[i].text.at, queries[i].text.length);
+		*at++ = '\t';
+		if (answers[i].route)
+			at += fib_format_prefix(at, &answers[i].route->dst);
+		else
+			*at++ = '-';
+		*at++ = '\t';
+		/* The answers still to come keep their share of the buffer. */
+		if ((size_t)(at - buffer) + length < (i + 1) * ANSWER_SIZE) {
+			at = mempcpy(at, label, length);
+		} else {
+			fwrite_unlocked(buffer, 1, (size_t)(at - buffer), stdout);
+			fputs_unlocked(label, stdout);
+			at = buffer;
+		}
+		*at++ = '\n';
+	}
+	fwrite_unlocked(buffer, 1, (size_t)(at - buffer), stdout);
+}
+
+static void print_json(const struct answers *answers, const struct query *query,
+		       const struct answer *answer)
+{
+	char source[FIB_TEXT_SIZE];
+	const bool has_source = query->src.len && fib_format_address(source, &query->src) > 0;
+	json_t *object = json_pack("{s:s%,s:s?}", "address", query->text.at, query->text.length,
+				   "source", has_source ? source : NULL);
+
+	render_json_route(object, answer->route, answer->label);
+	if (answers->explain)
+		render_set(object, "path", explain_json(answers->tables, query));
+	render_print_json(object, 0);
+}
+
+void answers_flush(struct answers *answers)
+{
+	struct answer found[BATCH];
+	const size_t count = answers->count;
+
+	resolve(answers, found);
+	answers->count = 0;
+	if (!answers->json && !answers->explain) {
+		print_text(answers->queries, found, count);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (answers->json) {
+			print_json(answers, &answers->queries[i], &found[i]);
+			continue;
+		}
+		print_text(&answers->queries[i], &found[i], 1);
+		explain_print(answers->tables, &answers->queries[i]);
+	}
+}

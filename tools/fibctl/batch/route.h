@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of `ip route`. */
+#ifndef TOOLS_BATCH_ROUTE_H
+#define TOOLS_BATCH_ROUTE_H
+
+#include "fibctl/batch/names.h"
+
+/* ip leaves out the fields that a listing was filtered by. */
+enum route_field {
+	FIELD_VIA = 1,
+	FIELD_DEV = 2,
+	FIELD_TABLE = 4,
+	FIELD_PROTOCOL = 8,
+	FIELD_SCOPE = 16,
+	FIELD_METRIC = 32,
+};
+
+/* @iif, unless 0, is the input interface that was asked about. */
+void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted,
+		 uint32_t iif);
+void print_gateway(const struct script *s, uint8_t family, const struct fib_prefix *gateway);
+const char *preference_name(enum fib_preference preference);
+
+/* A route is a blackhole for as long as its next-hop object is one. */
+enum fib_type shown_type(const struct script *s, const struct fib_rt *route);
+
+int route_show(struct script *s);
+int route_flush(struct script *s);
+int route_get(struct script *s);
+
+/* The source that Linux picks towards @to on a link; of family 0 if there is none. */
+struct fib_prefix choose_source(const struct script *s, uint32_t ifindex,
+				const struct fib_prefix *to, uint8_t scope);
+
+#endif

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/* A route as ip prints it, trailing blanks and all. */
+#include "fibctl/batch/route.h"
+
+const char *preference_name(enum fib_preference preference)
+{
+	if (preference == FIB_PREF_MEDIUM)
+		return "medium";
+	return preference == FIB_PREF_LOW ? "low" : "high";
+}
+
+void print_gateway(const struct script *s, uint8_t family, const struct fib_prefix *gateway)
+{
+	if (gateway->family)
+		fprintf(s->out, "via %s%s ", gateway->family == family ? "" : "inet6 ",
+			address_word(gateway).text);
+}
+
+static void print_flags(const struct script *s, uint32_t flags)
+{
+	fprintf(s->out, "%s%s%s", flags & FIB_PATH_DEAD ? "dead " : "",
+		flags & FIB_PATH_ONLINK ? "onlink " : "",
+		flags & FIB_PATH_LINKDOWN ? "linkdown " : "");
+}
+
+static int is_blackhole(void *ctx, const struct fib_nexthop *nexthop)
+{
+	const struct script *s = ctx;
+
+	if (nexthop->kind == FIB_NEXTHOP_GROUP && nexthop->member_count == 1)
+		return fib_router_each_nexthop(s->router, nexthop->members[0].id, is_blackhole,
+					       ctx);
+	return nexthop->kind == FIB_NEXTHOP_BLACKHOLE;
+}
+
+static int is_group(void *ctx, const struct fib_nexthop *nexthop)
+{
+	(void)ctx;
+	return nexthop->kind == FIB_NEXTHOP_GROUP;
+}
+
+enum fib_type shown_type(const struct script *s, const struct fib_rt *route)
+{
+	if (route->nexthop_id &&
+	    fib_router_each_nexthop(s->router, route->nexthop_id, is_blackhole, (void *)s) > 0)
+		return FIB_TYPE_BLACKHOLE;
+	return route->type;
+}
+
+static void print_key(const struct script *s, const struct fib_rt *route)
+{
+	const enum fib_type type = shown_type(s, route);
+	if (type != FIB_TYPE_UNICAST)
+		fprintf(s->out, "%s ", name_of(type_names, type).text);
+	fprintf(s->out, "%s ", prefix_word(&route->dst, "default").text);
+	if (route->src.len)
+		fprintf(s->out, "from %s ", prefix_word(&route->src, "").text);
+	if (route->nexthop_id)
+		fprintf(s->out, "nhid %u ", route->nexthop_id);
+	if (route->tos)
+		fprintf(s->out, "tos %s ", tos_word(route->tos).text);
+}
+
+static void print_attributes(const struct script *s, const struct fib_rt *route,
+			     unsigned int omitted)
+{
+	if (route->table != FIB_RT_MAIN && !(omitted & FIELD_TABLE))
+		fprintf(s->out, "table %s ", name_of(table_names, route->table).text);
+	if (route->protocol != PROTOCOL_BOOT && !(omitted & FIELD_PROTOCOL))
+		fprintf(s->out, "proto %s ", name_of(protocol_names, route->protocol).text);
+	if (route->scope != FIB_RT_UNIVERSE && !(omitted & FIELD_SCOPE))
+		fprintf(s->out, "scope %s ", name_of(scope_names, route->scope).text);
+	if (route->source.family)
+		fprintf(s->out, "src %s ", address_word(&route->source).text);
+	if ((route->metric || route->dst.family == AF_INET6) && !(omitted & FIELD_METRIC))
+		fprintf(s->out, "metric %u ", route->metric);
+}
+
+/* An IPv4 route of many paths is marked once none has a carrier. */
+static uint32_t flags_of_all(const struct fib_rt *route)
+{
+	uint32_t flags = route->path_count && route->dst.family == AF_INET ? FIB_PATH_LINKDOWN : 0;
+
+	for (size_t i = 0; i < route->path_count; i++)
+		flags &= route->paths[i].flags;
+	return flags;
+}
+
+void print_route(const struct script *s, const struct fib_rt *route, unsigned int omitted,
+		 uint32_t iif)
+{
+	static const struct fib_path loopback = {.ifindex = FIB_LOOPBACK};
+	const uint8_t family = route->dst.family;
+	const struct fib_path *single = route->path_count == 1 ? route->paths : NULL;
+
+	if (!route->path_count && family == AF_INET6)
+		single = &loopback;
+	/* IPv6 lists even a group of one as a group. */
+	if (route->nexthop_id && family == AF_INET6 &&
+	    fib_router_each_nexthop(s->router, route->nexthop_id, is_group, NULL) > 0)
+		single = NULL;
+	print_key(s, route);
+	if (single && !(omitted & FIELD_VIA))
+		print_gateway(s, family, &single->gateway);
+	if (single && !(omitted & FIELD_DEV))
+		fprintf(s->out, "dev %s ", device_word(s, single->ifindex).text);
+	print_attributes(s, route, omitted);
+	print_flags(s, single ? single->flags : flags_of_all(route));
+	if (route->mtu)
+		fprintf(s->out, "mtu %u ", route->mtu);
+	if (iif)
+		fprintf(s->out, "iif %s ", device_word(s, iif).text);
+	if (family == AF_INET6)
+		fprintf(s->out, "pref %s", preference_name(route->preference));
+	for (size_t i = 0; !single && i < route->path_count; i++) {
+		const struct fib_path *path = &route->paths[i];
+
+		fputs("\n\tnexthop ", s->out);
+		print_gateway(s, family, &path->gateway);
+		fprintf(s->out, "dev %s weight %u ", device_word(s, path->ifindex).text,
+			path->weight);
+		print_flags(s, path->flags);
+	}
+	fputc('\n', s->out);
+}
