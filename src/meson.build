@@ -93,7 +93,7 @@ libfib = both_libraries(
     # The inlined read lock finds its per-thread state without a call.
     '-ftls-model=initial-exec',
   ],
-  # liburcu's thread may hold a callback into the library, so dlclose must not unmap it.
+  # The library's thread never ends, so dlclose must not unmap it.
   link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
   link_whole: variant_libs,
   link_depends: version_script,

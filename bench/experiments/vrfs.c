@@ -101,7 +101,7 @@ static void race_traffic(const struct bench *bench, struct sheet *sheet, struct 
 	struct traffic one = bench_traffic(bench, vrfs->routes, kind);
 	struct traffic mixed = mixed_traffic(vrfs, &one);
 	struct race race = {bench->options.pace, &each, NULL};
-	const struct heat *heats[] = {
+	const struct heat *heats[3] = {
 		race_enter(&race,
 			   (struct heat){vrfs->tables, &one, CALL_BATCH, batch, .unjudged = true}),
 		race_enter(&race, (struct heat){&across, &mixed, CALL_BATCH, .batch = batch}),
@@ -110,7 +110,7 @@ static void race_traffic(const struct bench *bench, struct sheet *sheet, struct 
 
 	race_run(&race, sheet);
 	sheet_label(sheet, "batch of %zu, %s", batch, traffic_names[kind]);
-	for (size_t i = 0; i < sizeof(heats) / sizeof(*heats); i++)
+	for (size_t i = 0; i < 3; i++)
 		sheet_put(sheet, heats[i]->contender->name, UNIT_NS, samples_median(&heats[i]->ns),
 			  NO_TARGET);
 	sheet_put_ratio(sheet, "64", "one", median_ratio(&heats[1]->ns, &heats[0]->ns),

@@ -35,7 +35,7 @@ struct way_race {
 /* Load @table into each entrant, and make its changes. */
 struct way_race *way_race_open(const struct bench *bench, struct sheet *sheet,
 			       const struct workload *table, unsigned int entrants,
-			       unsigned int ways);
+			       unsigned int wanted);
 void way_race_close(struct way_race *race);
 
 void way_race_run(struct way_race *race, const struct bench *bench, struct sheet *sheet,

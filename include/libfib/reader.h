@@ -66,8 +66,8 @@ struct fib_index {
 static const uint32_t fib_index_no_slots[] = {FIB_INDEX_LEAF_SHIFT, FIB_INDEX_LEAF_SHIFT, 0};
 #define FIB_INDEX_NONE                                                                             \
 	{                                                                                          \
-		fib_index_no_slots, NULL, fib_index_no_slots + 2, NULL, 0, 0, 1, 63, 0, 4, 4, 0,   \
-			0, NULL, 0                                                                 \
+		fib_index_no_slots, fib_index_no_slots, fib_index_no_slots + 2,                    \
+			fib_index_no_slots, 0, 0, 1, 63, 0, 4, 4, 0, 0, NULL, 0                    \
 	}
 
 /* An address in host order. IPv4 has only @high. */

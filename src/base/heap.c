@@ -33,6 +33,11 @@ static bool is_pooled(enum heap_kind kind, size_t size)
 	return size <= POOL_MAX_OBJECT && kind != HEAP_INDEX;
 }
 
+static bool is_released(const struct heap *heap, enum heap_kind kind)
+{
+	return kind == HEAP_ROUTE && heap->release_route;
+}
+
 static size_t footprint(enum heap_kind kind, size_t size)
 {
 	if (is_pooled(kind, size))
@@ -79,7 +84,7 @@ void *fib__alloc(struct heap *heap, enum heap_kind kind, size_t size)
 
 	const size_t bytes = footprint(kind, size);
 	void *object = is_pooled(kind, size) ? fib__pool_alloc(&heap->pool, &heap->allocator, bytes,
-							       kind == HEAP_ROUTE)
+							       is_released(heap, kind))
 					     : alloc_large(heap, bytes);
 	if (object)
 		heap->live_bytes[kind] += bytes;
@@ -110,6 +115,7 @@ void fib__retire(struct heap *heap, enum heap_kind kind, void *object, size_t si
 
 	heap->live_bytes[kind] -= footprint(kind, size);
 	open->bytes += footprint(kind, size);
+	*(is_released(heap, kind) ? &open->needs_owner : &open->has_plain) = true;
 	if (is_pooled(kind, size)) {
 		fib__pool_retire(&heap->pool, object, heap->open);
 		return;
@@ -124,19 +130,35 @@ void fib__defer(struct heap *heap, struct deferred *deferred, void (*run)(struct
 
 	*deferred = (struct deferred){.next = open->deferred, .run = run};
 	open->deferred = deferred;
+	open->needs_owner = true;
 }
 
 static void report_route(void *ctx, const void *route)
 {
 	struct heap *heap = ctx;
 
-	if (heap->release_route)
-		heap->release_route(heap, route);
+	heap->release_route(heap, route);
 }
 
 static struct generation *closed_generation(struct heap *heap)
 {
 	return &heap->generations[!heap->open];
+}
+
+/* Free the objects of a generation. Without @report, those to be released stay. */
+static void free_objects(struct heap *heap, unsigned int number, pool_report_fn *report)
+{
+	struct generation *generation = &heap->generations[number];
+
+	while (generation->large) {
+		struct large_object *header = generation->large;
+
+		generation->large = header->next;
+		generation->bytes -= header->block_size;
+		free_large(heap, header);
+	}
+	generation->bytes -= fib__pool_drain(&heap->pool, &heap->allocator, number, report, heap);
+	generation->has_plain = false;
 }
 
 static void free_closed_generation(struct heap *heap)
@@ -149,14 +171,54 @@ static void free_closed_generation(struct heap *heap)
 		closed->deferred = deferred->next;
 		deferred->run(deferred);
 	}
-	while (closed->large) {
-		struct large_object *header = closed->large;
-
-		closed->large = header->next;
-		free_large(heap, header);
-	}
-	fib__pool_drain(&heap->pool, &heap->allocator, !heap->open, report_route, heap);
+	free_objects(heap, !heap->open, report_route);
 	*closed = (struct generation){0};
+}
+
+static void schedule_chore(struct heap *heap)
+{
+	if (heap->has_chore || !heap->owner_lock ||
+	    (!heap->generations[0].has_plain && !heap->generations[1].has_plain))
+		return;
+	heap->has_chore = true;
+	fib__chore_schedule(heap->clock, &heap->chore);
+}
+
+static void free_while_quiet(struct chore *chore)
+{
+	struct heap *heap = CONTAINER_OF(chore, struct heap, chore);
+
+	if (pthread_mutex_trylock(heap->owner_lock)) {
+		fib__chore_schedule(heap->clock, chore);
+		return;
+	}
+	for (unsigned int number = 0; number < POOL_GENERATIONS; number++) {
+		struct generation *generation = &heap->generations[number];
+
+		if (!generation->has_plain || heap->needs_ticket ||
+		    !fib__grace_is_due(heap->clock, generation->ticket))
+			continue;
+		free_objects(heap, number, NULL);
+		generation->in_use = generation->needs_owner;
+	}
+	heap->has_chore = false;
+	schedule_chore(heap);
+	pthread_mutex_unlock(heap->owner_lock);
+}
+
+void fib__heap_tend(struct heap *heap, pthread_mutex_t *lock)
+{
+	if (heap->allocator.free != fib__default_allocator.free)
+		return;
+	heap->owner_lock = lock;
+	heap->chore = (struct chore){CDS_LIST_HEAD_INIT(heap->chore.link), free_while_quiet};
+}
+
+void fib__heap_stop_tending(struct heap *heap)
+{
+	if (heap->owner_lock)
+		fib__chore_cancel(heap->clock, &heap->chore);
+	heap->owner_lock = NULL;
 }
 
 /* Closes the open generation if it can. Return: whether a closed one now waits. */
@@ -178,6 +240,7 @@ void fib__heap_poll(struct heap *heap)
 	while (advance_generations(heap) &&
 	       fib__grace_is_due(heap->clock, closed_generation(heap)->ticket))
 		free_closed_generation(heap);
+	schedule_chore(heap);
 }
 
 int fib__heap_barrier(struct heap *heap, pthread_mutex_t *lock)

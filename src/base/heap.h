@@ -30,6 +30,8 @@ struct generation {
 	size_t bytes;
 	unsigned long ticket;
 	bool in_use;
+	bool needs_owner; /* it has a deferred call, or a route to release */
+	bool has_plain;	  /* it has something else */
 };
 
 struct heap {
@@ -45,11 +47,25 @@ struct heap {
 	bool needs_ticket;	/* something was retired since the last fib__heap_poll() */
 	size_t large_bytes;	/* taken from the allocator outside the pool */
 	size_t live_bytes[HEAP_KINDS];
+	/* For fib__heap_tend(). */
+	pthread_mutex_t *owner_lock;
+	struct chore chore;
+	bool has_chore;
 };
 
 /* Allocates nothing. @allocator and @flavor may be NULL. Return: as fib__grace_clock(). */
 int fib__heap_init(struct heap *heap, const struct fib_allocator *allocator,
 		   const struct rcu_flavor_struct *flavor);
+
+/*
+ * Have the clock's thread free what is due while the owner is quiet, under its writer @lock. That
+ * leaves out what only the owner's own calls may do: all frees of a caller's allocator, releases,
+ * and deferred calls. @heap must not move afterwards.
+ */
+void fib__heap_tend(struct heap *heap, pthread_mutex_t *lock);
+
+/* End that, so that the owner may use the heap without its lock. */
+void fib__heap_stop_tending(struct heap *heap);
 
 /* Frees what was retired, without waiting. The owner has freed or retired all else. */
 void fib__heap_destroy(struct heap *heap);

@@ -183,16 +183,21 @@ void fib__pool_retire(struct pool *pool, void *object, unsigned int generation)
 	pool->retired[generation] = page;
 }
 
-void fib__pool_drain(struct pool *pool, const struct fib_allocator *allocator,
-		     unsigned int generation, void (*report)(void *ctx, const void *object),
-		     void *ctx)
+size_t fib__pool_drain(struct pool *pool, const struct fib_allocator *allocator,
+		       unsigned int generation, pool_report_fn *report, void *ctx)
 {
-	while (pool->retired[generation]) {
-		struct page *page = pool->retired[generation];
+	size_t bytes = 0;
+
+	for (struct page **link = &pool->retired[generation]; *link;) {
+		struct page *page = *link;
 		/* A copy, because the page may go with its last object. */
 		const struct page header = *page;
 
-		pool->retired[generation] = header.next_retired[generation];
+		if (header.is_reported && !report) {
+			link = &page->next_retired[generation];
+			continue;
+		}
+		*link = header.next_retired[generation];
 		page->has_retired[generation] = false;
 		memset(page->retired[generation], 0, sizeof(page->retired[generation]));
 		for (size_t word = 0; word < BITMAP_WORDS; word++) {
@@ -205,7 +210,9 @@ void fib__pool_drain(struct pool *pool, const struct fib_allocator *allocator,
 				if (header.is_reported)
 					report(ctx, object);
 				fib__pool_free(pool, allocator, object);
+				bytes += header.object_size;
 			}
 		}
 	}
+	return bytes;
 }

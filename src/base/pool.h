@@ -35,9 +35,13 @@ void *fib__pool_alloc(struct pool *pool, const struct fib_allocator *allocator, 
 void fib__pool_free(struct pool *pool, const struct fib_allocator *allocator, void *object);
 void fib__pool_retire(struct pool *pool, void *object, unsigned int generation);
 
-/* Free a generation's objects. Those allocated as reported go to @report first. */
-void fib__pool_drain(struct pool *pool, const struct fib_allocator *allocator,
-		     unsigned int generation, void (*report)(void *ctx, const void *object),
-		     void *ctx);
+typedef void pool_report_fn(void *ctx, const void *object);
+
+/*
+ * Free a generation's objects. Those allocated as reported go to @report first, or stay if it is
+ * NULL. Return: the bytes of those freed.
+ */
+size_t fib__pool_drain(struct pool *pool, const struct fib_allocator *allocator,
+		       unsigned int generation, pool_report_fn *report, void *ctx);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 
+#include <urcu/list.h>
 #include <urcu/urcu-bp.h>
 
 /* liburcu 0.13 aligns its per-thread records less than it declares, which UBSan would report. */
@@ -67,12 +68,24 @@ ALWAYS_INLINE bool default_section_is_inline(void)
 /* Whether the kernel lets writers do the fencing, so that readers of that flavour do none. */
 bool fib__default_section_is_fenceless(void);
 
-/* Also starts liburcu's thread. Return: 0, -EAGAIN (no thread can be started) or -EINVAL. */
+/* Also starts the clock's thread. Return: 0, -EAGAIN (no thread can be started) or -EINVAL. */
 int fib__grace_clock(const struct rcu_flavor_struct *flavor, struct grace_clock **clock);
 
 /* A ticket that comes due once every read section now under way has ended. Never blocks. */
 unsigned long fib__grace_ticket(struct grace_clock *clock);
-bool fib__grace_is_due(const struct grace_clock *clock, unsigned long ticket);
+bool fib__grace_is_due(struct grace_clock *clock, unsigned long ticket);
+
+/* Work for the clock's thread, after its next tick. It must not block, or call a caller's code. */
+struct chore {
+	struct cds_list_head link; /* empty unless it is scheduled */
+	void (*run)(struct chore *chore);
+};
+
+/* @chore is not scheduled. Its own run may call this. */
+void fib__chore_schedule(struct grace_clock *clock, struct chore *chore);
+
+/* Afterwards @chore is neither scheduled nor running. */
+void fib__chore_cancel(struct grace_clock *clock, struct chore *chore);
 
 /* Block for a grace period. Return: 0, or -EDEADLK inside a section of the default flavour. */
 int fib__grace_wait(const struct rcu_flavor_struct *flavor);

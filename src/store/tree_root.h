@@ -8,7 +8,9 @@
 struct tree {
 	void *root; /* NULL when empty */
 	struct heap *heap;
-	bool is_private; /* no reader can reach it, so what it unlinks is freed at once */
+	bool is_private;     /* no reader can reach it, so what it unlinks is freed at once */
+	bool bounds_resizes; /* an LPC-trie that need not have Linux's shape skips the costly ones
+			      */
 };
 
 #endif

@@ -48,7 +48,7 @@ int fib_create(struct fib_table **out, const struct fib_opts *given)
 		.family = opts.family,
 		.engine = opts.engine,
 		.sources = opts.sources,
-		.tree = {.heap = &t->heap},
+		.tree = {.heap = &t->heap, .bounds_resizes = opts.engine == FIB_ENGINE_FLAT},
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.max_routes = opts.max_routes,
 		.release = opts.release,
@@ -62,6 +62,7 @@ int fib_create(struct fib_table **out, const struct fib_opts *given)
 		.heap = heap,
 	};
 	BY_FAMILY(t, init)(t);
+	fib__heap_tend(&t->heap, &t->lock);
 	*out = t;
 	return 0;
 }
@@ -72,6 +73,7 @@ void fib_destroy(struct fib_table *t)
 		return;
 
 	const struct fib_allocator allocator = t->heap.allocator;
+	fib__heap_stop_tending(&t->heap);
 	BY_FAMILY(t, flush)(t);
 	/* Inside a read section it cannot wait; the header rules that out. */
 	if (t->release)

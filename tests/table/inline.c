@@ -85,7 +85,7 @@ enum { TABLES = 9, LONGEST_BURST = 200 };
 static void check_burst(struct rig *rig, struct rig *const *rigs, size_t n)
 {
 	const size_t key_size = rig->width / 8;
-	const struct fib_table **tables = guarded_alloc(n * sizeof(*tables));
+	const struct fib_table **tables = guarded_alloc(n * sizeof(void *));
 	char *keys = guarded_alloc(n * key_size + 1);
 	uint32_t *out = guarded_alloc(n * sizeof(*out));
 	uint32_t expected[LONGEST_BURST];
@@ -106,7 +106,7 @@ static void check_burst(struct rig *rig, struct rig *const *rigs, size_t n)
 		assert_int_equal(out[i], expected[i]);
 	guarded_free(out, n * sizeof(*out));
 	guarded_free(keys, n * key_size + 1);
-	guarded_free(tables, n * sizeof(*tables));
+	guarded_free(tables, n * sizeof(void *));
 }
 
 static void burst_answers_each_address_from_its_own_table(void **state)

@@ -38,7 +38,7 @@ static void *build_slot(const struct tree *tree, struct record *const *chains, s
 	if (!node)
 		return NULL;
 
-	node->is_unseen = false;
+	node->state = NODE_PUBLISHED;
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		const uint32_t index = node_index(node, chains[first]->key);
 

@@ -87,7 +87,7 @@ static const char *verify_node(const struct lpc_node *node)
 	uint32_t occupied = 0;
 	uint32_t full = 0;
 
-	if (!node->bits || node_end(node) > KEY_BITS || node->is_unseen ||
+	if (!node->bits || node_end(node) > KEY_BITS || node->state >= NODE_UNSEEN ||
 	    !key_equals(node->key, key_first(node->key, node->start)))
 		return "lpc: a node's header is malformed";
 	for (uint32_t i = 0; i < node_slot_count(node); i++) {

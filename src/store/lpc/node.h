@@ -17,12 +17,20 @@
 
 enum { PREFETCH_SLOTS = 8 };
 
+enum node_state {
+	NODE_PUBLISHED,
+	NODE_TOO_COSTLY, /* published, and not to be inflated */
+	/* Readers have not seen these two, so they can be freed at once. */
+	NODE_UNSEEN, /* made by an earlier step of the resize under way */
+	NODE_NEW,    /* made by the step under way */
+};
+
 struct lpc_node {
 	struct key key;	  /* the first @start bits of every key below */
 	uint8_t start;	  /* of the bits that index the slots */
 	uint8_t bits;	  /* their number */
 	uint8_t shortest; /* no prefix below is shorter; a removal leaves it as it is */
-	bool is_unseen;	  /* made by the resize under way */
+	uint8_t state;	  /* enum node_state */
 	uint32_t occupied;
 	uint32_t full; /* child nodes that start where this one ends */
 	void *slots[];
@@ -113,7 +121,7 @@ ALWAYS_INLINE void node_adopt(struct lpc_node *node, uint32_t index, void *child
 	node->shortest = MIN(node->shortest, slot_shortest(child));
 }
 
-/* An empty, unseen node for the first @start bits of @key. NULL if no memory. */
+/* An empty, new node for the first @start bits of @key. NULL if no memory. */
 #define lpc_node_new FAMILY(lpc_node_new)
 struct lpc_node *lpc_node_new(const struct tree *tree, struct key key, unsigned int start,
 			      unsigned int bits);
@@ -140,7 +148,7 @@ ALWAYS_INLINE bool should_inflate(const struct lpc_node *node, bool is_root)
 {
 	const uint64_t used = (uint64_t)node->occupied + node->full;
 
-	return node_end(node) < KEY_BITS && used >= 2 &&
+	return node_end(node) < KEY_BITS && node->state != NODE_TOO_COSTLY && used >= 2 &&
 	       100 * used >= (uint64_t)(is_root ? 60 : 100) << node->bits;
 }
 

@@ -2,7 +2,11 @@
 /* Inflating, halving and collapsing LPC nodes, in the order that gives Linux's exact shape. */
 #include "store/lpc/node.h"
 
-enum { MAX_STEPS = 10 }; /* Linux's allowance of inflations or halvings for one resize */
+enum {
+	MAX_STEPS = 10, /* Linux's allowance of inflations or halvings for one resize */
+	/* For bounds_resizes. Copying a slot reads its child, so this takes about a millisecond. */
+	MAX_INFLATED_SLOTS = 1 << 16,
+};
 
 struct lpc_node *lpc_node_new(const struct tree *tree, struct key key, unsigned int start,
 			      unsigned int bits)
@@ -16,13 +20,13 @@ struct lpc_node *lpc_node_new(const struct tree *tree, struct key key, unsigned 
 	node->start = (uint8_t)start;
 	node->bits = (uint8_t)bits;
 	node->shortest = KEY_BITS;
-	node->is_unseen = true;
+	node->state = NODE_NEW;
 	return node;
 }
 
 static void node_discard(const struct tree *tree, struct lpc_node *node)
 {
-	if (node->is_unseen)
+	if (node->state >= NODE_UNSEEN)
 		fib__free(tree->heap, HEAP_NODE, node, node_size(node->bits));
 	else
 		tree_discard(tree, HEAP_NODE, node, node_size(node->bits));
@@ -32,7 +36,7 @@ static void node_discard(const struct tree *tree, struct lpc_node *node)
 static void abandon(const struct tree *tree, struct lpc_node *node)
 {
 	for (uint32_t i = 0; i < node_slot_count(node); i++)
-		if (holds_node(node->slots[i]) && slot_node(node->slots[i])->is_unseen)
+		if (holds_node(node->slots[i]) && slot_node(node->slots[i])->state == NODE_NEW)
 			node_discard(tree, slot_node(node->slots[i]));
 	node_discard(tree, node);
 }
@@ -73,8 +77,25 @@ static bool adopt_half(const struct tree *tree, struct lpc_node *doubled, uint32
 	return true;
 }
 
+static bool is_too_costly(const struct lpc_node *node)
+{
+	size_t slots = node_slot_count(node);
+
+	for (uint32_t i = 0; slots <= MAX_INFLATED_SLOTS && i < node_slot_count(node); i++) {
+		prefetch_ahead(node, i);
+		if (is_full_child(node, node->slots[i]))
+			slots += node_slot_count(slot_node(node->slots[i]));
+	}
+	return slots > MAX_INFLATED_SLOTS;
+}
+
 static struct lpc_node *inflate(const struct tree *tree, struct lpc_node *node)
 {
+	if (tree->bounds_resizes && is_too_costly(node)) {
+		node->state = node->state == NODE_PUBLISHED ? NODE_TOO_COSTLY : node->state;
+		return NULL;
+	}
+
 	struct lpc_node *doubled = lpc_node_new(tree, node->key, node->start, node->bits + 1U);
 	if (!doubled)
 		return NULL;
@@ -122,6 +143,8 @@ static struct lpc_node *halve(const struct tree *tree, const struct lpc_node *no
 	return halved;
 }
 
+static void *resize(const struct tree *tree, struct lpc_node *node, bool is_root);
+
 /* Let @successor stand for @node. Resizing its full children removes the thin halves of splits. */
 static struct lpc_node *succeed(const struct tree *tree, struct lpc_node *node,
 				struct lpc_node *successor)
@@ -133,7 +156,7 @@ static struct lpc_node *succeed(const struct tree *tree, struct lpc_node *node,
 		if (!is_full_child(successor, child))
 			continue;
 		node_put(successor, i, NULL);
-		node_put(successor, i, lpc_resize(tree, slot_node(child), false));
+		node_put(successor, i, resize(tree, slot_node(child), false));
 	}
 	return successor;
 }
@@ -148,7 +171,7 @@ static void *collapse(const struct tree *tree, struct lpc_node *node)
 	return child;
 }
 
-void *lpc_resize(const struct tree *tree, struct lpc_node *node, bool is_root)
+static void *resize(const struct tree *tree, struct lpc_node *node, bool is_root)
 {
 	struct lpc_node *next;
 	int steps = 0;
@@ -164,7 +187,26 @@ void *lpc_resize(const struct tree *tree, struct lpc_node *node, bool is_root)
 		if (should_collapse(node))
 			return collapse(tree, node);
 	}
-	if (node->is_unseen)
-		node->is_unseen = false;
+	if (node->state == NODE_NEW)
+		node->state = NODE_UNSEEN;
 	return node_slot(node);
+}
+
+static void mark_published(void *slot)
+{
+	if (!holds_node(slot) || slot_node(slot)->state < NODE_UNSEEN)
+		return;
+
+	struct lpc_node *node = slot_node(slot);
+	node->state = NODE_PUBLISHED;
+	for (uint32_t i = 0; i < node_slot_count(node); i++)
+		mark_published(node->slots[i]);
+}
+
+void *lpc_resize(const struct tree *tree, struct lpc_node *node, bool is_root)
+{
+	void *slot = resize(tree, node, is_root);
+
+	mark_published(slot);
+	return slot;
 }

@@ -80,7 +80,7 @@ static int lpc_insert(struct tree *tree, struct record *record, struct record **
 		struct lpc_node *joint = lpc_join(tree, slot, chain, shared);
 		if (!joint)
 			return -ENOMEM;
-		joint->is_unseen = false;
+		joint->state = NODE_PUBLISHED;
 		put(tree, &path, node_slot(joint));
 		path.nodes[path.depth++] = joint;
 	} else {

@@ -22,7 +22,8 @@ static void unstage(struct fib_table *t, const struct steps *steps)
 /* An empty tree is filled out of readers' sight, so that resizing leaves no garbage. */
 static int stage_rest(struct fib_table *t, const struct steps *steps)
 {
-	struct tree aside = {.heap = &t->heap, .is_private = true};
+	struct tree aside = {
+		.heap = &t->heap, .is_private = true, .bounds_resizes = t->tree.bounds_resizes};
 	struct tree *tree = t->tree.root ? &t->tree : &aside;
 	int err = 0;
 
