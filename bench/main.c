@@ -36,6 +36,8 @@ static const struct experiment experiments[] = {
 	{"shapes", "memory of tables unlike the Internet's", .on_input = run_distinct_values,
 	 .on_family = run_shapes},
 	{"scaling", "load time and memory at ten times the routes", .on_family = run_scaling},
+	{"growth", "peaks of memory and long changes, also at ten times the size",
+	 .on_input = run_growth},
 	{"linux", "single lookups beside the running kernel's", .on_input = run_linux},
 	{"sweep", "batch sizes, next hops, table sizes and shapes, beside DPDK", run_sweep_of_view,
 	 run_sweep_of_shapes, sum_up_sweep},

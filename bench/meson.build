@@ -97,6 +97,7 @@ fibbench = executable(
     'experiments/aged.c',
     'experiments/calls.c',
     'experiments/churn.c',
+    'experiments/growth.c',
     'experiments/hosts.c',
     'experiments/linux.c',
     'experiments/load.c',

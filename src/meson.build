@@ -29,13 +29,16 @@ subdir('router')
 
 family_sources = files(
   'flat/build.c',
+  'flat/change.c',
   'flat/codes.c',
+  'flat/gather.c',
   'flat/hosts.c',
   'flat/inspect.c',
   'flat/keyed.c',
   'flat/move.c',
   'flat/paint.c',
   'flat/plan.c',
+  'flat/renew.c',
   'flat/space.c',
   'flat/update.c',
   'store/lpc/build.c',

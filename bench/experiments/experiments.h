@@ -13,7 +13,7 @@ input_fn run_lookups, run_load, run_updates, run_memory, run_aged, run_distinct_
 input_fn run_size_of_view, run_threads_on_view, run_churn, run_sweep_of_view, run_calls;
 family_fn run_small_tables, run_shapes, run_scaling, run_size_of_shapes, run_threads;
 family_fn run_many_tables, run_sweep_of_shapes;
-input_fn run_bursts, run_hosts, run_sources, run_vrfs, run_router, run_rules;
+input_fn run_bursts, run_growth, run_hosts, run_sources, run_vrfs, run_router, run_rules;
 family_fn run_nexthops, run_addresses;
 finish_fn sum_up_sweep;
 

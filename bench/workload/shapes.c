@@ -72,6 +72,23 @@ struct workload shape_subnet_hosts(size_t count)
 	return shape;
 }
 
+struct workload shape_subscribers(int family, size_t count)
+{
+	struct workload shape = workload_new(family, count, "subscribers");
+	/* In 10.0.0.0/8 or fd00::/104, which no view has. */
+	struct fib_prefix host =
+		prefix_from_top(family, (family == AF_INET ? UINT64_C(10) : 0xfd) << 56, 8);
+	uint32_t *last = &host.addr.v6.s6_addr32[family == AF_INET ? 0 : 3];
+	const uint32_t first = ntohl(*last);
+
+	host.len = (uint8_t)family_bits(family);
+	for (uint32_t i = 0; i < count; i++) {
+		*last = htonl(first + i);
+		workload_offer(&shape, NULL, &host, 0);
+	}
+	return shape;
+}
+
 struct workload shape_crowded_128s(size_t count)
 {
 	struct workload shape = workload_new(AF_INET6, count, "/128s in one /108");

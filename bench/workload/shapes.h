@@ -17,6 +17,10 @@ struct workload shape_linear_48s(double density, size_t count);
 /* /128s at random in /64s, 25 in each. The /64s are scattered over one /32. */
 struct workload shape_subnet_hosts(size_t count);
 
+/* Host routes one after another, in ascending order: at most 2^SUBSCRIBER_BITS of them. */
+#define SUBSCRIBER_BITS 24
+struct workload shape_subscribers(int family, size_t count);
+
 /* /128s at random in one /108: at most CROWDED_128S of them. */
 #define CROWDED_128S 500000
 struct workload shape_crowded_128s(size_t count);

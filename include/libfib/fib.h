@@ -105,7 +105,7 @@ FIB_API const char *fib_version(void);
  * Make an empty table.
  * Threads: any.
  * Return: 0, -EINVAL, -ENOMEM, -ENOTSUP (this CPU lacks @opts->simd), -E2BIG (@opts sets a field
- * that this version does not know) or -EAGAIN (liburcu's thread cannot be started).
+ * that this version does not know) or -EAGAIN (libfib's thread cannot be started).
  */
 FIB_API int fib_create(struct fib_table **out, const struct fib_opts *opts);
 
@@ -166,7 +166,8 @@ FIB_API size_t fib_sweep(struct fib_table *t);
 
 /**
  * Do the frees and releases that are due, without waiting. Every change does this too, so only a
- * table that has gone quiet needs it. Return: the bytes that still await a grace period.
+ * quiet table with an allocator or a release hook of the caller's needs it. Return: the bytes that
+ * still await a grace period.
  */
 FIB_API size_t fib_reclaim(struct fib_table *t);
 

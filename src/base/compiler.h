@@ -54,6 +54,12 @@ ALWAYS_INLINE uint64_t first_bits(size_t count)
 	return UINT64_MAX >> (64 - count);
 }
 
+/* The bits that it takes to write @number, and at least one. */
+ALWAYS_INLINE unsigned int bit_length(uint64_t number)
+{
+	return 64 - (unsigned int)__builtin_clzll(number | 1);
+}
+
 /* Remove the lowest number from a set that is not empty. */
 ALWAYS_INLINE unsigned int take_bit(uint64_t *set)
 {

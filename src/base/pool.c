@@ -15,7 +15,11 @@
 
 enum {
 	POOL_PAGE = 4096, /* the pool's own unit, whatever the machine's pages are */
+	/* A page taken by itself leaves room for malloc's next header, or each would take two. */
+	SINGLE_PAGE = POOL_PAGE - 16,
 	BITMAP_WORDS = POOL_PAGE / POOL_MIN_OBJECT / 64,
+	/* A smaller pool takes single pages, so that each goes back as soon as it is idle. */
+	SMALL_POOL = 256 << 10,
 	GROWTH_DIVISOR = 4, /* a new chunk adds a quarter, which bounds the idle share */
 };
 
@@ -67,27 +71,32 @@ static struct page **open_list(struct pool *pool, size_t size, bool is_reported)
 
 static bool is_full(const struct page *page)
 {
-	return !page->free_objects && page->untouched + page->object_size > POOL_PAGE;
+	return !page->free_objects && page->untouched + page->object_size > SINGLE_PAGE;
 }
 
 /* Rounded down to one of four sizes in each doubling, which is what allocators round up to. */
 static size_t next_chunk_pages(const struct pool *pool)
 {
-	const size_t pages =
-		MIN(MAX(pool->bytes, pool->expected_bytes) / GROWTH_DIVISOR + POOL_PAGE,
-		    HUGE_PAGE) /
-		POOL_PAGE;
+	const size_t bytes = MAX(pool->bytes, pool->expected_bytes);
+	const size_t pages = MIN(bytes / GROWTH_DIVISOR + POOL_PAGE, HUGE_PAGE) / POOL_PAGE;
 	size_t step = 1;
 
+	if (bytes < SMALL_POOL)
+		return 1;
 	while (pages >= 8 * step)
 		step *= 2;
 	return pages - pages % step;
 }
 
+static size_t chunk_size(size_t pages)
+{
+	return pages == 1 ? SINGLE_PAGE : pages * POOL_PAGE;
+}
+
 static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
 {
 	const size_t pages = next_chunk_pages(pool);
-	struct page *chunk = fib__block_take(allocator, pages * POOL_PAGE, POOL_PAGE);
+	struct page *chunk = fib__block_take(allocator, chunk_size(pages), POOL_PAGE);
 	if (!chunk)
 		return false;
 
@@ -95,16 +104,17 @@ static bool add_chunk(struct pool *pool, const struct fib_allocator *allocator)
 		struct page *page = at_offset(chunk, i * POOL_PAGE);
 
 		*page = (struct page){.chunk = chunk, .chunk_pages = (uint16_t)pages};
-		ASAN_POISON_MEMORY_REGION(at_offset(page, FIRST_OBJECT), POOL_PAGE - FIRST_OBJECT);
+		ASAN_POISON_MEMORY_REGION(at_offset(page, FIRST_OBJECT),
+					  SINGLE_PAGE - FIRST_OBJECT);
 		list_push(&pool->idle, page);
 	}
-	pool->bytes += fib__block_bytes(allocator, pages * POOL_PAGE, POOL_PAGE);
+	pool->bytes += fib__block_bytes(allocator, chunk_size(pages), POOL_PAGE);
 	return true;
 }
 
 static void drop_chunk(struct pool *pool, const struct fib_allocator *allocator, struct page *chunk)
 {
-	const size_t bytes = (size_t)chunk->chunk_pages * POOL_PAGE;
+	const size_t bytes = chunk_size(chunk->chunk_pages);
 
 	for (size_t offset = 0; offset < bytes; offset += POOL_PAGE)
 		list_remove(at_offset(chunk, offset));

@@ -5,69 +5,12 @@
 #include <errno.h>
 
 #include "flat/codes.h"
+#include "flat/gather.h"
 #include "flat/hosts.h"
-#include "flat/index.h"
 #include "flat/keyed.h"
 #include "flat/move.h"
 #include "flat/plan.h"
 #include "flat/space.h"
-
-enum {
-	ITEMS_ON_STACK = 128,
-	/* Of the budget. The rest is for growth, so that a plan lasts. */
-	PLANNED_PERCENT = 90,
-};
-
-struct gathering {
-	struct heap *heap;
-	struct item *items;
-	size_t count, capacity, expected;
-	bool is_short_of_memory;
-	struct item on_stack[ITEMS_ON_STACK];
-};
-
-static void gathering_free(struct gathering *list)
-{
-	if (list->items != list->on_stack)
-		fib__free(list->heap, HEAP_INDEX, list->items,
-			  list->capacity * sizeof(struct item));
-}
-
-static void append(void *ctx, const struct item *item)
-{
-	struct gathering *list = ctx;
-
-	if (list->count == list->capacity) {
-		const size_t capacity = MAX(list->capacity * 4, list->expected);
-		struct item *items =
-			list->is_short_of_memory
-				? NULL
-				: fib__alloc(list->heap, HEAP_INDEX, capacity * sizeof(*items));
-
-		list->is_short_of_memory = !items;
-		if (!items)
-			return;
-		memcpy(items, list->items, list->count * sizeof(*items));
-		gathering_free(list);
-		list->items = items;
-		list->capacity = capacity;
-	}
-	list->items[list->count++] = *item;
-}
-
-/* Collect the prefixes inside @place. The caller frees @list whatever the result. */
-static int gather(struct gathering *list, const struct flat *flat, const struct node *place,
-		  size_t expected)
-{
-	list->heap = flat->heap;
-	list->items = list->on_stack;
-	list->count = 0;
-	list->capacity = ITEMS_ON_STACK;
-	list->expected = expected + expected / 8;
-	list->is_short_of_memory = false;
-	flat->feed->inside(flat->store, place->key, place->start, KEY_BITS, append, list);
-	return list->is_short_of_memory ? -ENOMEM : 0;
-}
 
 struct builder {
 	struct flat *flat; /* NULL to measure only */
@@ -95,8 +38,8 @@ static void fill_slots(const struct flat *flat, const struct node *node, uint32_
 	}
 }
 
-static void start_node(const struct flat *flat, const struct node *node, size_t count,
-		       uint32_t cover)
+void build_empty_node(const struct flat *flat, const struct node *node, size_t count,
+		      uint32_t cover)
 {
 	fill_slots(flat, node, 0, node_slot_count(node) + is_keyed(node), cover);
 	bitmap_fill(flat->owned[node_area(node)], node->offset, node_slot_count(node), false);
@@ -118,7 +61,7 @@ static void fill_node(struct builder *builder, const struct node *node, size_t f
 	const unsigned int end = node_end(node);
 
 	if (flat)
-		start_node(flat, node, count, cover);
+		build_empty_node(flat, node, count, cover);
 	for (size_t i = first, next; i < first + count; i = next) {
 		next = i + 1;
 		if (items[i].len <= end && !flat)
@@ -189,8 +132,10 @@ static int replace_child(struct flat *flat, struct node parent, const struct ite
 		extent_add(&flat->live, &builder.nodes);
 	}
 
-	const uint32_t cover = codes_find(
-		&flat->codes, flat->feed->cover(flat->store, slot->key, slot->len).value);
+	const struct item above = flat->feed->cover(flat->store, slot->key, slot->len);
+	const uint32_t cover = codes_find(&flat->codes, above.value);
+	bitmap_fill(flat->owned[node_area(&parent)], (size_t)parent.offset + index, 1,
+		    above.len > parent.above);
 	if (node_child(flat, &parent, index, &old))
 		space_forget(flat, &parent, &old);
 	if (!plan->count) {
@@ -204,11 +149,11 @@ static int replace_child(struct flat *flat, struct node parent, const struct ite
 	return 0;
 }
 
-int flat_replan(struct flat *flat, const struct node *parent, struct key key)
+ptrdiff_t flat_replan(struct flat *flat, const struct node *parent, struct key key, size_t most)
 {
 	const struct node place = node_under(parent, node_index(parent, key));
 	struct gathering list;
-	int err = gather(&list, flat, &place, 0);
+	int err = gather(&list, flat, &place, 0, most);
 	struct plan plan = {.items = list.items, .count = list.count, .depth = place.start};
 
 	if (!err && list.count && place.levels) {
@@ -221,35 +166,41 @@ int flat_replan(struct flat *flat, const struct node *parent, struct key key)
 				    &plan);
 	plan_close(&plan, flat->heap);
 	gathering_free(&list);
-	return err;
+	return err ? err : (ptrdiff_t)plan.count;
 }
 
-/* What the index takes with so many @levels. Sets its @root, and lays out the codes of @next. */
-static struct extent measure(struct flat *next, const struct plan *plan, unsigned int levels,
-			     struct node *root)
-{
-	struct builder builder = {.plan = plan};
+/* A whole index's plan, and its costs. */
+struct draft {
+	struct plan plan;
+	struct survey survey;
+	struct node root;
+};
 
-	*root = (struct node){.bits = (uint8_t)plan_root_bits(plan, levels),
-			      .levels = (uint8_t)levels};
-	node_place(root, &builder.nodes);
-	fill_node(&builder, root, 0, plan->count, 0);
-	codes_lay_out(&next->codes, builder.nodes.keyed_codes, plan->count, 1);
+/* What the index takes with so many @levels. Sets the root, and lays out the codes of @next. */
+static struct extent measure(struct flat *next, struct draft *draft, unsigned int levels)
+{
+	struct builder builder = {.plan = &draft->plan};
+
+	draft->root = (struct node){.bits = (uint8_t)survey_root_bits(&draft->survey, levels),
+				    .levels = (uint8_t)levels};
+	node_place(&draft->root, &builder.nodes);
+	fill_node(&builder, &draft->root, 0, draft->plan.count, 0);
+	codes_lay_out(&next->codes, builder.nodes.keyed_codes, draft->plan.count, 1);
 	return builder.nodes;
 }
 
 /* The fewest levels that are worth their memory and within budget, or else those of least memory.
  */
-static unsigned int choose_levels(struct flat *next, const struct plan *plan, struct node *root)
+static unsigned int choose_levels(struct flat *next, struct draft *draft)
 {
 	unsigned int smallest = 0;
 	uint64_t least = UINT64_MAX;
 
-	for (unsigned int levels = plan_levels(plan); levels <= MAX_LEVELS; levels++) {
-		next->live = measure(next, plan, levels, root);
+	for (unsigned int levels = survey_levels(&draft->survey); levels <= MAX_LEVELS; levels++) {
+		next->live = measure(next, draft, levels);
 
 		const uint64_t bytes = space_bytes(next, &next->live);
-		next->is_over_budget = bytes > space_budget(plan->count) / 100 * PLANNED_PERCENT;
+		next->is_over_budget = bytes > space_planned_budget(draft->plan.count);
 		if (!next->is_over_budget)
 			return levels;
 		/* A level more is for a real saving. */
@@ -262,21 +213,25 @@ static unsigned int choose_levels(struct flat *next, const struct plan *plan, st
 }
 
 /* Settle the shape of the whole index, in the first style that will do. */
-static void choose_shape(struct flat *next, struct plan *plan, struct node *root)
+static void choose_shape(struct flat *next, struct draft *draft)
 {
-	codes_lay_out(&next->codes, 0, plan->count, 1);
+	codes_lay_out(&next->codes, 0, draft->plan.count, 1);
 
 	const unsigned int width = next->codes.width;
-	for (enum plan_style style = plan_first_style(plan); style <= PLAN_ALL_KEYED; style++) {
-		next->keyed_cost = plan_keyed_cost(style, plan->count);
-		plan_solve(plan, next->keyed_cost, width);
+	for (enum plan_style style = PLAN_DENSE; style <= PLAN_ALL_KEYED; style++) {
+		next->keyed_cost = plan_keyed_cost(style, draft->plan.count);
+		plan_solve(&draft->plan, next->keyed_cost, width);
+		draft->survey = (struct survey){0};
+		survey_add(&draft->survey, &draft->plan);
+		if (style == PLAN_DENSE && !survey_suits_dense(&draft->survey))
+			continue;
 
-		const unsigned int levels = choose_levels(next, plan, root);
+		const unsigned int levels = choose_levels(next, draft);
 		if (!next->is_over_budget)
 			return;
 		if (style == PLAN_DENSE)
 			continue;
-		next->live = measure(next, plan, levels, root);
+		next->live = measure(next, draft, levels);
 		if (space_bytes(next, &next->live) < UINT64_MAX)
 			return;
 	}
@@ -284,30 +239,30 @@ static void choose_shape(struct flat *next, struct plan *plan, struct node *root
 
 static int build_view(struct flat *next, const struct gathering *list, uint64_t cover)
 {
-	struct plan plan = {.items = list->items, .count = list->count};
-	struct node root;
-	int err = plan_open(&plan, next->heap);
+	struct draft draft = {.plan = {.items = list->items, .count = list->count}};
+	int err = plan_open(&draft.plan, next->heap);
 	if (err)
 		return err;
 
-	choose_shape(next, &plan, &root);
-	err = space_open(next, &next->live, &root);
+	choose_shape(next, &draft);
+	err = space_open(next, &next->live, &draft.root);
 	if (!err)
-		fill_node(&(struct builder){.flat = next, .plan = &plan}, &root, 0, plan.count,
-			  codes_find(&next->codes, cover));
-	plan_close(&plan, next->heap);
+		fill_node(&(struct builder){.flat = next, .plan = &draft.plan}, &draft.root, 0,
+			  list->count, codes_find(&next->codes, cover));
+	plan_close(&draft.plan, next->heap);
 	return err;
 }
 
-int flat_rebuild(struct flat *flat, size_t expected)
+int build_whole(struct flat *flat, size_t expected)
 {
 	const struct node whole = {0};
 	const uint64_t cover = flat->feed->cover(flat->store, whole.key, 0).value;
 	struct flat next = *flat;
 	struct gathering list;
-	int err = gather(&list, flat, &whole, expected);
+	int err = gather(&list, flat, &whole, expected, SIZE_MAX);
 
 	next.codes = (struct codes){0};
+	next.wants_plan = false;
 	if (!err)
 		err = codes_deal(&next.codes, flat->heap, list.items, list.count, cover);
 	if (!err)

@@ -150,16 +150,25 @@ int codes_renew(struct codes *codes, struct heap *heap, const struct codes *old,
 		size_t prefixes)
 {
 	const uint32_t direct = old->dealt[CODES_DIRECT];
+	uint32_t largest = largest_nexthop(MAX(direct, 2U) - 2, incoming);
+	size_t listed = 0;
 
+	for (size_t i = 0; i < dictionary_places(old); i++) {
+		if (old->dictionary[i].range != CODES_LISTED || !old->dictionary[i].prefixes)
+			continue;
+		largest = MAX(largest, old->dictionary[i].nexthop);
+		listed++;
+	}
 	*codes = (struct codes){.seed = old->seed};
-	codes->dealt[CODES_DIRECT] = direct;
 	codes->dealt[CODES_SOURCED] = MIN(old->dealt[CODES_SOURCED], 1U);
-	/* Which direct codes are in use is not known, so take it that they all are. */
-	if (!old->dealt[CODES_LISTED] && incoming < VALUE_ABSENT &&
-	    are_dense((uint32_t)incoming, MIN(codes_capacity(old, CODES_DIRECT), prefixes)))
-		codes->dealt[CODES_DIRECT] = MAX(direct, (uint32_t)incoming + 2);
 
-	int err = reserve_entries(codes, heap, entry_count(old) - old->dead);
+	/* Which direct codes are in use is not known, so take it that they all are. */
+	const bool is_direct =
+		are_dense(largest, MIN(codes_capacity(old, CODES_DIRECT) + listed, prefixes));
+	codes->dealt[CODES_DIRECT] = is_direct ? largest + 2 : direct;
+
+	int err = reserve_entries(codes, heap,
+				  entry_count(old) - old->dead - (is_direct ? listed : 0));
 	for (size_t i = 0; !err && i < dictionary_places(old); i++)
 		if (old->dictionary[i].prefixes)
 			err = enter(codes, heap, value_of(&old->dictionary[i]),
@@ -232,7 +241,7 @@ void codes_translate(const struct codes *codes, const struct codes *old, uint32_
 	for (size_t i = 0; i < dictionary_places(old); i++)
 		if (old->dictionary[i].prefixes)
 			map[code_of(old, &old->dictionary[i])] =
-				codes_look_up(codes, value_of(&old->dictionary[i]));
+				codes_find(codes, value_of(&old->dictionary[i]));
 }
 
 uint32_t codes_look_up(const struct codes *codes, uint64_t value)

@@ -16,7 +16,8 @@ struct item {
 	uint64_t value;
 };
 
-typedef void item_fn(void *ctx, const struct item *item);
+/* Return: whether to go on. */
+typedef bool item_fn(void *ctx, const struct item *item);
 
 /* Both show the store with any change under way made. */
 struct feed {

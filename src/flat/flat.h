@@ -55,7 +55,10 @@ struct flat {
 	size_t changes;	  /* since the view was made */
 	struct codes codes;
 	struct keyed_cost keyed_cost;
-	bool is_over_budget; /* its plan was, so a new one would not help */
+	bool is_over_budget;	 /* its plan was, so a new one would not help */
+	bool wants_plan;	 /* but is too large to get one within a change */
+	struct renewal *renewal; /* the one under way, or NULL */
+	struct extent reserved;	 /* a view has room for so many nodes, even if fewer are live */
 };
 
 #endif

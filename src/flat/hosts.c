@@ -33,6 +33,11 @@ static struct bucket *bucket_of(const struct flat *flat, struct key key)
 						 fib_index_key_of(&address.addr, KEY_BITS == 128));
 }
 
+void hosts_prefetch(const struct flat *flat, struct key key)
+{
+	__builtin_prefetch(bucket_of(flat, key));
+}
+
 /* What an entry holds for @value. Zero sends the lookup on to the keyed nodes. */
 static uint32_t entry_value(uint64_t value)
 {

@@ -26,6 +26,9 @@ uint32_t hosts_buckets_for(const struct extent *nodes);
 #define hosts_enter FAMILY(hosts_enter)
 void hosts_enter(const struct flat *flat, const struct node *node);
 
+#define hosts_prefetch FAMILY(hosts_prefetch)
+void hosts_prefetch(const struct flat *flat, struct key key);
+
 /* Follow a change of the host route to @key, if the hash has it. */
 #define hosts_update FAMILY(hosts_update)
 void hosts_update(const struct flat *flat, struct key key, uint64_t value);

@@ -19,6 +19,10 @@ int flat_update(struct flat *flat, const struct item *item, uint64_t before);
 #define flat_rebuild FAMILY(flat_rebuild)
 int flat_rebuild(struct flat *flat, size_t expected);
 
+/* Go on with a renewal, or build an index that was given up. Nothing is lost if that fails. */
+#define flat_maintain FAMILY(flat_maintain)
+void flat_maintain(struct flat *flat, size_t expected);
+
 /* Leave every lookup to the store, until the next update or rebuild. */
 #define flat_drop FAMILY(flat_drop)
 void flat_drop(struct flat *flat);

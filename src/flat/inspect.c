@@ -93,10 +93,11 @@ int flat_trace(const struct flat *flat, struct key key, bool has_source, fib_ver
 	return result;
 }
 
-static void count_item(void *ctx, const struct item *item)
+static bool count_item(void *ctx, const struct item *item)
 {
 	(void)item;
 	++*(uint32_t *)ctx;
+	return true;
 }
 
 static uint32_t count_inside(const struct flat *flat, struct key key, unsigned int len)

@@ -11,10 +11,14 @@
 /* Codes that run out in fewer changes than one for so many prefixes call for wider slots. */
 enum { PREFIXES_PER_CHANGE = 64 };
 
+enum { SLOTS_AT_ONCE = 64, HOSTS_AHEAD = 16 };
+
 struct move {
 	const struct flat *from;
 	struct flat *to;
 	const uint32_t *codes; /* the new code for each old one */
+	struct node hosts[HOSTS_AHEAD];
+	size_t host_count;
 };
 
 ALWAYS_INLINE void translate_as(const struct move *move, const struct node *node,
@@ -53,8 +57,60 @@ static bool copy_plain_node(const struct move *move, const struct node *node,
 	return true;
 }
 
+/* Enter the lone @node in the hash some hosts later, by when its bucket has been fetched. */
+static void queue_host(struct move *move, const struct node *node)
+{
+	struct node *place = &move->hosts[move->host_count++ % HOSTS_AHEAD];
+
+	if (is_host(place))
+		hosts_enter(move->to, place);
+	*place = *node;
+	hosts_prefetch(move->to, node->key);
+}
+
+/*
+ * Copy the leaves among the slots from @first, with no branch on what each holds, and fetch the
+ * keyed children. Return: a bit for each slot that has a child. It gets code 0 for now.
+ */
+ALWAYS_INLINE uint64_t copy_leaves_as(const struct move *move, struct node node, struct node copy,
+				      uint32_t first, enum area area)
+{
+	const struct flat *from = move->from;
+	const uint32_t first_keyed = from->codes.first[CODES_KEYED];
+	const uint32_t *values = from->slots[AREA_KEYED];
+	const uint32_t count = MIN(node_slot_count(&node), (uint32_t)SLOTS_AT_ONCE);
+	uint64_t children = 0;
+
+	node.levels = copy.levels = (uint8_t)area;
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t code = node_code(from, &node, first + i);
+		const uint32_t is_child =
+			(uint32_t)(code >= first_keyed) |
+			(uint32_t)(area == AREA_WIDE &&
+				   !fib_index_is_leaf(node_word(from, &node, first + i)));
+
+		node_put_code(move->to, &copy, first + i, move->codes[code & (is_child - 1)]);
+		children |= (uint64_t)is_child << i;
+	}
+	for (uint64_t left = area == AREA_WIDE ? 0 : children; left;) {
+		const uint32_t word = node_word(from, &node, first + take_bit(&left));
+
+		__builtin_prefetch(values + (area == AREA_KEYED ? word : values[word]));
+	}
+	return children;
+}
+
+static uint64_t copy_leaves(const struct move *move, const struct node *node,
+			    const struct node *copy, uint32_t first)
+{
+	if (is_wide(node))
+		return copy_leaves_as(move, *node, *copy, first, AREA_WIDE);
+	return is_narrow(node) ? copy_leaves_as(move, *node, *copy, first, AREA_NARROW)
+			       : copy_leaves_as(move, *node, *copy, first, AREA_KEYED);
+}
+
 /* Fill @copy, which has its place, from @node and all under it. */
-static void copy_subtree(const struct move *move, const struct node *node, const struct node *copy)
+static void copy_subtree(struct move *move, const struct node *node, const struct node *copy)
 {
 	const struct flat *from = move->from;
 	struct flat *to = move->to;
@@ -66,24 +122,26 @@ static void copy_subtree(const struct move *move, const struct node *node, const
 		return;
 	if (has_census(node))
 		*node_census(to, copy) = *node_census(from, node);
-	if (is_keyed(node))
+	if (is_keyed(node)) {
 		keyed_write_header(to, copy);
-	for (uint32_t i = 0; i < count + is_keyed(node); i++) {
-		struct node child;
+		node_put_code(to, copy, count, move->codes[node_code(from, node, count)]);
+	}
+	for (uint32_t first = 0; first < count; first += SLOTS_AT_ONCE) {
+		for (uint64_t children = copy_leaves(move, node, copy, first); children;) {
+			const uint32_t i = first + take_bit(&children);
+			struct node child;
 
-		if (!node_child(from, node, i, &child)) {
-			node_put_code(to, copy, i, move->codes[node_code(from, node, i)]);
-			continue;
+			if (!node_child(from, node, i, &child))
+				continue;
+
+			struct node moved = child;
+			node_place(&moved, &to->used);
+			copy_subtree(move, &child, &moved);
+			node_link(to, copy, i, &moved);
 		}
-
-		struct node moved = child;
-		node_place(&moved, &to->used);
-		copy_subtree(move, &child, &moved);
-		node_put_code(to, copy, i, 0);
-		node_link(to, copy, i, &moved);
 	}
 	if (is_host(copy))
-		hosts_enter(to, copy);
+		queue_host(move, copy);
 }
 
 static int copy_index(const struct flat *flat, struct flat *next, const struct extent *nodes)
@@ -92,11 +150,15 @@ static int copy_index(const struct flat *flat, struct flat *next, const struct e
 	uint32_t *map = fib__alloc(flat->heap, HEAP_INDEX, map_size);
 	const struct node root = root_node(flat);
 	struct node new_root = root;
+	struct move move = {.from = flat, .to = next, .codes = map};
 	const int err = map ? space_open(next, nodes, &new_root) : -ENOMEM;
 
 	if (!err) {
 		codes_translate(&next->codes, &flat->codes, map);
-		copy_subtree(&(struct move){flat, next, map}, &root, &new_root);
+		copy_subtree(&move, &root, &new_root);
+		/* The root is no host, so this only empties the queue. */
+		for (size_t i = 0; i < HOSTS_AHEAD; i++)
+			queue_host(&move, &root);
 	}
 	fib__free(flat->heap, HEAP_INDEX, map, map_size);
 	return err;
@@ -121,14 +183,16 @@ static int move_index(struct flat *flat, const struct extent *more, uint64_t inc
 	int err = codes_renew(&next.codes, flat->heap, &flat->codes, incoming, prefixes);
 
 	extent_add(&nodes, more);
+	extent_raise(&nodes, &flat->reserved);
 	if (!err) {
 		codes_lay_out(&next.codes, nodes.keyed_codes, prefixes,
 			      lacks_codes && width < 4 && is_churning(flat) ? 2 * width : width);
 
-		const uint64_t limit =
-			flat->is_over_budget ? UINT64_MAX - 1 : space_budget(prefixes);
-		err = space_bytes(&next, &nodes) <= limit ? copy_index(flat, &next, &nodes)
-							  : -EFBIG;
+		const uint64_t bytes = space_bytes(&next, &nodes);
+		next.wants_plan |= !flat->is_over_budget && bytes > space_budget(prefixes);
+		err = bytes == UINT64_MAX || (next.wants_plan && prefixes <= MAX_REBUILT)
+			      ? -EFBIG
+			      : copy_index(flat, &next, &nodes);
 	}
 	if (err)
 		codes_free(&next.codes, flat->heap);
@@ -151,5 +215,5 @@ int move_for_nodes(struct flat *flat, const struct extent *more)
 
 int move_for_value(struct flat *flat, uint64_t value)
 {
-	return move_index(flat, &(struct extent){0}, value, true);
+	return move_index(flat, &(struct extent){0}, value, value != VALUE_ABSENT);
 }

@@ -15,7 +15,7 @@
 #define move_for_nodes FAMILY(move_for_nodes)
 int move_for_nodes(struct flat *flat, const struct extent *more);
 
-/* Give @value a code. */
+/* Give @value a code. With VALUE_ABSENT, this only fits the view to what it holds. */
 #define move_for_value FAMILY(move_for_value)
 int move_for_value(struct flat *flat, uint64_t value);
 

@@ -34,6 +34,9 @@ enum {
 	LEVEL_BITS = MIN(KEY_BITS, 64),
 	AREA_SLOTS = FIB_INDEX_SLOT_MASK + 1,
 	CENSUS_SLOTS = 2,
+	/* The most prefixes that one change plans: in a whole index, and under one slot. */
+	MAX_REBUILT = KEY_BITS == 32 ? 1 << 15 : 1 << 14,
+	MAX_REPLANNED = KEY_BITS == 32 ? 1 << 17 : 1 << 15,
 	KEYED_HEADER = KEY_BITS == 32 ? FIB_INDEX_HEADER4 : FIB_INDEX_HEADER6,
 	/* A keyed node takes a multiple of this, so that one of a single slot is in one cache line.
 	 */

@@ -60,7 +60,7 @@ static void paint_up_to(struct painter *painter, uint32_t end)
 		paint_slot(painter->flat, node, painter->next, painter->code);
 }
 
-static void skip_longer(void *ctx, const struct item *longer)
+static bool skip_longer(void *ctx, const struct item *longer)
 {
 	struct painter *painter = ctx;
 	const uint32_t first = node_index(painter->node, longer->key);
@@ -68,6 +68,7 @@ static void skip_longer(void *ctx, const struct item *longer)
 	paint_up_to(painter, first);
 	painter->next = MAX(painter->next,
 			    first + (UINT32_C(1) << (node_end(painter->node) - longer->len)));
+	return true;
 }
 
 void flat_paint(const struct flat *flat, const struct node *node, const struct item *item,

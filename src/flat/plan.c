@@ -13,7 +13,6 @@
 #include <string.h>
 
 enum {
-	MAX_STRIDE = 24,
 	AMPLE_ROOT_BITS = 16,
 	COMMON_LEN = KEY_BITS == 32 ? 24 : 48, /* the longest in the Internet's table */
 	TOO_LONG = LEVEL_BITS + 1, /* stands for every length that only a keyed node can resolve */
@@ -35,11 +34,6 @@ enum {
 
 /* At this, under one prefix in a thousand of a full view is keyed. */
 #define DENSE_PENALTY 2048.0F
-
-/* A figure for each number of levels left, from none up. */
-struct costs {
-	float with[MAX_LEVELS];
-};
 
 struct choice {
 	uint8_t bits[MAX_LEVELS];
@@ -122,26 +116,11 @@ static void need_chains(void)
 	pthread_once(&once, solve_chains);
 }
 
-static unsigned int count_bits(size_t count)
-{
-	return 64 - (unsigned int)__builtin_clzll(count | 1);
-}
-
-enum plan_style plan_first_style(const struct plan *plan)
-{
-	size_t common = 0;
-
-	for (size_t i = 0; i < plan->count; i++)
-		common += plan->items[i].len <= COMMON_LEN;
-	/* In a table of long prefixes, deep nodes would only put off the keyed ones. */
-	return common >= plan->count / 8 ? PLAN_DENSE : PLAN_SPARSE;
-}
-
 struct keyed_cost plan_keyed_cost(enum plan_style style, size_t prefixes)
 {
 	const unsigned int unused_bits = KEY_BITS == 32 ? 0 : 3; /* outside 2000::/3 */
 	/* At this depth the prefixes take at most a quarter of the slots. */
-	const unsigned int sparse_len = unused_bits + count_bits(prefixes) + 2;
+	const unsigned int sparse_len = unused_bits + bit_length(prefixes) + 2;
 
 	if (style == PLAN_DENSE)
 		return (struct keyed_cost){KEYED_WORTH, DENSE_PENALTY, COMMON_LEN};
@@ -318,7 +297,7 @@ static unsigned int solve(const struct plan *plan, size_t first, size_t count, u
 
 int plan_open(struct plan *plan, struct heap *heap)
 {
-	const size_t sum_arrays = count_bits(plan->count);
+	const size_t sum_arrays = bit_length(plan->count);
 	const uint64_t sums_size = sum_arrays * DEPTHS * sizeof(struct costs);
 	const uint64_t firsts_size = (uint64_t)plan->count * sizeof(uint32_t);
 	const uint64_t size = sums_size + firsts_size +
@@ -346,11 +325,7 @@ void plan_solve(struct plan *plan, struct keyed_cost keyed_cost, unsigned int wi
 {
 	plan->keyed_cost = keyed_cost;
 	plan->width = width;
-
-	const unsigned int reach = solve(plan, 0, plan->count, plan->depth, plan->sums);
-	/* cheapest_root() reads as far as it can stride. */
-	for (unsigned int depth = reach; !plan->depth && depth <= MAX_STRIDE; depth++)
-		plan->sums[depth] = (struct costs){0};
+	plan->reach = solve(plan, 0, plan->count, plan->depth, plan->sums);
 }
 
 unsigned int plan_bits(const struct plan *plan, size_t first, size_t count, unsigned int depth,
@@ -363,47 +338,54 @@ unsigned int plan_bits(const struct plan *plan, size_t first, size_t count, unsi
 	return choice_of(plan, first, depth)->bits[levels];
 }
 
-/* The best stride of a wide root, and the whole index's @cost with it. */
-static unsigned int cheapest_root(const struct plan *plan, unsigned int levels, float *cost)
+void survey_add(struct survey *survey, const struct plan *plan)
+{
+	for (unsigned int depth = plan->depth; depth < plan->reach && depth <= MAX_STRIDE; depth++)
+		for (int k = 0; k < MAX_LEVELS; k++)
+			survey->sums[depth].with[k] += plan->sums[depth].with[k];
+	survey->count += plan->count;
+	for (size_t i = 0; i < plan->count; i++)
+		survey->common += plan->items[i].len <= COMMON_LEN;
+}
+
+static float survey_cost(const struct survey *survey, unsigned int bits, unsigned int levels)
+{
+	return ROOT_WEIGHT * wide_cost(bits) + survey->sums[bits].with[levels - 1];
+}
+
+unsigned int survey_root_bits(const struct survey *survey, unsigned int levels)
 {
 	/* A slot for each prefix or two costs little, and turns away most unrouted addresses. */
-	const unsigned int fewest = MIN(count_bits(plan->count / 2), (unsigned int)AMPLE_ROOT_BITS);
-	unsigned int best = fewest;
+	const unsigned int ample =
+		MIN(bit_length(survey->count / 2), (unsigned int)AMPLE_ROOT_BITS);
+	unsigned int best = MAX(ample, survey->min_root_bits);
 
-	*cost = INFINITY;
-	for (unsigned int bits = fewest; bits <= MAX_STRIDE; bits++) {
-		const float total =
-			ROOT_WEIGHT * wide_cost(bits) + plan->sums[bits].with[levels - 1];
-
-		if (total < *cost) {
-			*cost = total;
+	for (unsigned int bits = best + 1; bits <= MAX_STRIDE; bits++)
+		if (survey_cost(survey, bits, levels) < survey_cost(survey, best, levels))
 			best = bits;
-		}
-	}
 	return best;
 }
 
-unsigned int plan_root_bits(const struct plan *plan, unsigned int levels)
-{
-	float cost;
-
-	return cheapest_root(plan, levels, &cost);
-}
-
-unsigned int plan_levels(const struct plan *plan)
+unsigned int survey_levels(const struct survey *survey)
 {
 	unsigned int best = 2;
 	float least = INFINITY;
 
 	for (unsigned int levels = 2; levels <= MAX_LEVELS; levels++) {
-		float cost;
+		const float cost = survey_cost(survey, survey_root_bits(survey, levels), levels) +
+				   LEVEL_WORTH * (float)survey->count * (float)levels;
 
-		cheapest_root(plan, levels, &cost);
-		cost += LEVEL_WORTH * (float)plan->count * (float)levels;
 		if (cost < least) {
 			best = levels;
 			least = cost;
 		}
 	}
 	return best;
+}
+
+uint64_t survey_bytes(const struct survey *survey, unsigned int levels)
+{
+	const unsigned int bits = survey_root_bits(survey, levels);
+
+	return (uint64_t)(wide_cost(bits) + survey->sums[bits].with[levels - 1]);
 }

@@ -15,6 +15,20 @@ enum plan_style {
 	PLAN_ALL_KEYED, /* for a table whose other plans have more slots than an entry can reach */
 };
 
+enum { MAX_STRIDE = 24 };
+
+/* A figure for each number of levels left, from none up. */
+struct costs {
+	float with[MAX_LEVELS];
+};
+
+/* What a whole index would cost, from one plan of all of it, or from one for each part. */
+struct survey {
+	struct costs sums[MAX_STRIDE + 1]; /* of the subtrees under a root of so many bits */
+	unsigned int min_root_bits;	   /* the depth of the parts */
+	size_t count, common;		   /* prefixes, and those of them up to /24 or /48 */
+};
+
 /* Made for sorted @items that share their first @depth bits and are all longer than that. */
 struct plan {
 	const struct item *items;
@@ -25,13 +39,10 @@ struct plan {
 	void *scratch;
 	size_t scratch_size;
 	struct costs *sums;
+	unsigned int reach; /* the first depth whose sum is not set */
 	struct choice *choices;
 	uint32_t *first_choice;
 };
-
-/* The style to try first for the items of @plan. */
-#define plan_first_style FAMILY(plan_first_style)
-enum plan_style plan_first_style(const struct plan *plan);
 
 #define plan_keyed_cost FAMILY(plan_keyed_cost)
 struct keyed_cost plan_keyed_cost(enum plan_style style, size_t prefixes);
@@ -52,12 +63,26 @@ void plan_solve(struct plan *plan, struct keyed_cost keyed_cost, unsigned int wi
 unsigned int plan_bits(const struct plan *plan, size_t first, size_t count, unsigned int depth,
 		       unsigned int levels);
 
-/* For a plan at depth 0: the number of levels at which memory and depth together cost least. */
-#define plan_levels FAMILY(plan_levels)
-unsigned int plan_levels(const struct plan *plan);
+/* Count the solved @plan in @survey. */
+#define survey_add FAMILY(survey_add)
+void survey_add(struct survey *survey, const struct plan *plan);
 
-#define plan_root_bits FAMILY(plan_root_bits)
-unsigned int plan_root_bits(const struct plan *plan, unsigned int levels);
+/* In a table of long prefixes, deep nodes would only put off the keyed ones. */
+ALWAYS_INLINE bool survey_suits_dense(const struct survey *survey)
+{
+	return survey->common >= survey->count / 8;
+}
+
+/* The number of levels at which memory and depth together cost least. */
+#define survey_levels FAMILY(survey_levels)
+unsigned int survey_levels(const struct survey *survey);
+
+#define survey_root_bits FAMILY(survey_root_bits)
+unsigned int survey_root_bits(const struct survey *survey, unsigned int levels);
+
+/* No less than the bytes of the nodes, since it counts what keyed ones cost in time too. */
+#define survey_bytes FAMILY(survey_bytes)
+uint64_t survey_bytes(const struct survey *survey, unsigned int levels);
 
 /* Whether a new plan would make a narrow node from @start to @end finer, for a prefix of @len. */
 #define plan_would_refine FAMILY(plan_would_refine)

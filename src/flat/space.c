@@ -7,11 +7,10 @@
 #include "base/hash.h"
 #include "flat/codes.h"
 #include "flat/hosts.h"
-#include "flat/index.h"
 
 enum {
 	/* For the whole view. With the store, this keeps a table under 256 bytes a route. */
-	BUDGET_PER_PREFIX = KEY_BITS == 32 ? 176 : 148,
+	BUDGET_PER_PREFIX = KEY_BITS == 32 ? 176 : 140,
 	MIN_BUDGET = 6 << 10,
 	MIN_SPARE_SLOTS = 64,
 	/* Allocators start large blocks at the same place in a page, and so in the cache. */
@@ -178,7 +177,7 @@ void space_publish(struct flat *flat, const struct flat *next)
 	*flat = *next;
 }
 
-void flat_drop(struct flat *flat)
+void space_close(struct flat *flat)
 {
 	struct flat next = *flat;
 

@@ -187,7 +187,7 @@ size_t fib_reclaim(struct fib_table *t)
 		return 0;
 	table_lock(t);
 	fib__heap_poll(&t->heap);
-	BY_FAMILY(t, restore_index)(t);
+	BY_FAMILY(t, maintain_index)(t);
 
 	const size_t waiting = fib__heap_retired_bytes(&t->heap);
 	table_unlock(t);

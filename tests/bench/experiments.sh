@@ -54,6 +54,16 @@ check_bursts() {
 		["1000 next hops", "6 next hops"]'
 }
 
+check_growth() {
+	run growth -6
+	for name in "many small tables: each, "{"once quiet","at the peak"} \
+		"ascending hosts: peak over final size" "fresh next hops: over a usual replace" \
+		{"ascending hosts: slowest add","their cover flaps: slower change"}" over a bulk load" \
+		"the table, then neighbours: slowest add over a bulk load"; do
+		expect "$name" "line(\"$name\") | series == $engines and (map(.x) | unique) == [1, 10]"
+	done
+}
+
 check_hosts() {
 	run hosts
 	expect "alone and beside the view, in both families" '.sheets | map(.input) |

@@ -18,6 +18,7 @@ bench_scripts = {
     'bursts',
     'calls',
     'churn',
+    'growth',
     'hosts',
     'linux',
     'load',

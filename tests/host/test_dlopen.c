@@ -49,7 +49,7 @@ static void library_can_be_closed_straight_after_use(void **state)
 		CALL(p.library, fib_destroy)(p.table);
 		assert_int_equal(dlclose(p.library), 0);
 
-		/* Time for liburcu's thread to run what is queued. */
+		/* Time for libfib's thread to wake. */
 		usleep(round % 4 ? 0 : 30000);
 		pthread_barrier_wait(&p.step);
 		pthread_join(thread, NULL);

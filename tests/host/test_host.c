@@ -3,6 +3,7 @@
  * libfib inside a host that forks, takes signals, runs liburcu itself or has a reader that stalls.
  * Much of this concerns the first table of a process, so each test has a process of its own.
  */
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -47,7 +48,7 @@ static bool succeeds(pid_t child)
 	return waitpid(child, &status, 0) == child && status == 0;
 }
 
-/* Without a barrier, so liburcu's thread has to be running. */
+/* Without a barrier, so libfib's thread has to be running. */
 static void wait_for_releases(struct rig *rig)
 {
 	while (fib_reclaim(rig->table))
@@ -276,6 +277,115 @@ static void stalled_reader_stops_adds_but_not_removals(void **state)
 	rig_destroy(rig);
 }
 
+/* A grace period is then under way, and cannot end. */
+static struct rig *rig_with_stalled_reader(struct reader *reader,
+					   const struct rcu_flavor_struct *flavor)
+{
+	struct rig *rig = rig_on(flavor);
+	start_reader(reader, rig, true);
+	rig_churn(rig, mixed, 100, 300);
+	usleep(50000);
+	assert_true(fib_reclaim(rig->table) > 0);
+	return rig;
+}
+
+/* Its own section counts too. A hang in an exit handler may block SIGALRM, so the parent kills. */
+static void exit_does_not_wait_for_readers(void **state)
+{
+	(void)state;
+	const struct rcu_flavor_struct *flavors[] = {NULL, &urcu_bp_flavor};
+	for (size_t i = 0; i < 2; i++) {
+		pid_t child = fork_patiently();
+		if (child == 0) {
+			static struct reader reader;
+			static struct rig *rig;
+			rig = rig_with_stalled_reader(&reader, flavors[i]);
+			fib_read_lock(rig->table);
+			exit(EXIT_SUCCESS);
+		}
+		int status = -1;
+		for (int ms = 0; ms < PATIENCE_SECONDS * 500 && !waitpid(child, &status, WNOHANG);
+		     ms++)
+			usleep(1000);
+		if (status == -1)
+			kill(child, SIGKILL);
+		assert_int_equal(status, 0);
+	}
+}
+
+static size_t thread_count(void)
+{
+	glob_t tasks;
+	assert_int_equal(glob("/proc/self/task/*", 0, NULL, &tasks), 0);
+	const size_t count = tasks.gl_pathc;
+	globfree(&tasks);
+	return count;
+}
+
+static void child_has_one_thread_until_it_frees_something(void **state)
+{
+	(void)state;
+	struct rig *rig = rig_on(NULL);
+	rig_churn(rig, mixed, 100, 300);
+	pid_t child = fork_patiently();
+	if (child == 0) {
+		check_around(rig, &(struct fib_route){.dst = rig->everything});
+		assert_int_equal(thread_count(), 1);
+		wait_for_releases(rig);
+		update_and_reclaim(rig);
+		assert_int_equal(thread_count(), 2);
+		_exit(EXIT_SUCCESS);
+	}
+	assert_true(succeeds(child));
+	rig_destroy(rig);
+}
+
+static void fork_does_not_wait_for_a_reader_while_nothing_is_to_be_freed(void **state)
+{
+	(void)state;
+	struct rig *rig = rig_on(NULL);
+	struct reader reader;
+	rig_churn(rig, mixed, 100, 300);
+	wait_for_releases(rig);
+	usleep(50000);
+	start_reader(&reader, rig, true);
+	pid_t child = fork_patiently();
+	if (child == 0) {
+		update_and_reclaim(rig);
+		_exit(EXIT_SUCCESS);
+	}
+	assert_true(succeeds(child));
+	stop_reader(&reader);
+	rig_destroy(rig);
+}
+
+/* libfib's thread is waiting for this one, which must not wait for it in turn. */
+static void online_qsbr_host_can_fork(void **state)
+{
+	(void)state;
+	urcu_qsbr_register_thread();
+	struct rig *rig = rig_on(&urcu_qsbr_flavor);
+	rig_churn(rig, mixed, 100, 300);
+	usleep(50000);
+	pid_t child = fork_patiently();
+	if (child == 0)
+		_exit(EXIT_SUCCESS);
+	assert_true(succeeds(child));
+	rig_destroy(rig);
+	urcu_qsbr_unregister_thread();
+}
+
+static void memb_hosts_children_go_on_with_the_table(void **state)
+{
+	(void)state;
+	urcu_memb_register_thread();
+	struct rig *rig = rig_on(&urcu_memb_flavor);
+	for (int i = 0; i < 3; i++)
+		fork_like_a_daemon(rig, 2);
+	rig_destroy(rig);
+	urcu_memb_unregister_thread();
+}
+
 static void creation_fails_cleanly_while_no_thread_can_start(void **state)
 {
 	(void)state;
@@ -302,6 +412,11 @@ int main(void)
 		cmocka_unit_test(qsbr_host_holds_next_hops_until_it_goes_offline),
 		cmocka_unit_test(hosts_read_lock_protects_only_tables_of_its_flavour),
 		cmocka_unit_test(stalled_reader_stops_adds_but_not_removals),
+		cmocka_unit_test(exit_does_not_wait_for_readers),
+		cmocka_unit_test(child_has_one_thread_until_it_frees_something),
+		cmocka_unit_test(fork_does_not_wait_for_a_reader_while_nothing_is_to_be_freed),
+		cmocka_unit_test(online_qsbr_host_can_fork),
+		cmocka_unit_test(memb_hosts_children_go_on_with_the_table),
 		cmocka_unit_test(creation_fails_cleanly_while_no_thread_can_start),
 	};
 	int failed = 0;

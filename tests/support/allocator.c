@@ -74,7 +74,10 @@ static void *counted_alloc(void *ctx, size_t size, size_t align)
 		require(posix_memalign(&block, align, lead + size) == 0, "memory");
 	struct header *header = (struct header *)((char *)block + lead) - 1;
 	*header = (struct header){a, size, align, a->guarded};
-	a->live_bytes += size;
+	const size_t live_bytes = a->live_bytes += size;
+	if (live_bytes > a->peak_bytes)
+		a->peak_bytes = live_bytes;
+	a->allocated_bytes += size;
 	a->live_blocks++;
 	return memset(header + 1, JUNK, size);
 }

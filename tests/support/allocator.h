@@ -13,6 +13,8 @@
 struct test_allocator {
 	struct fib_allocator allocator; /* what libfib is given */
 	atomic_size_t live_bytes, live_blocks;
+	atomic_size_t peak_bytes,
+		allocated_bytes;       /* the most that were live, and all there ever were */
 	atomic_size_t calls, failures; /* allocations asked for, and those refused */
 	atomic_size_t fail_from, fail_until;
 	/* If set, each new block ends at a guard page, which catches even vector gathers. */

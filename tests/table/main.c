@@ -24,7 +24,7 @@ static const struct {
 	{&churn_group, true, false},	 {&bulk_group, false, false},
 	{&batch_group, true, false},	 {&no_memory_group, false, false},
 	{&readers_group, false, false},	 {&hosts_group, true, false},
-	{&inline_group, false, false},
+	{&inline_group, false, false},	 {&growth_group, false, false},
 };
 
 static struct fib_opts variant = {.size = sizeof(variant)};

@@ -16,6 +16,7 @@ test_table = executable(
     'bulk.c',
     'churn.c',
     'edges.c',
+    'growth.c',
     'hosts.c',
     'inline.c',
     'inspect.c',

@@ -25,7 +25,7 @@ int rig_teardown(void **state);
 	const struct group name##_group = {#name, tests, ARRAY_SIZE(tests)}
 
 extern const struct group arguments_group, batch_group, bulk_group, churn_group, edges_group,
-	hosts_group, inline_group, inspect_group, lifetime_group, no_memory_group, queries_group,
-	readers_group, sources_group;
+	growth_group, hosts_group, inline_group, inspect_group, lifetime_group, no_memory_group,
+	queries_group, readers_group, sources_group;
 
 #endif

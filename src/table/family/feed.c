@@ -47,9 +47,7 @@ static bool relay_run(void *ctx, struct record *run)
 	const struct relay *relay = ctx;
 	const struct item item = {run->key, run->len, answer(relay->table, run)};
 
-	if (item.value != VALUE_ABSENT)
-		relay->visit(relay->ctx, &item);
-	return true;
+	return item.value == VALUE_ABSENT || relay->visit(relay->ctx, &item);
 }
 
 static void list_inside(const struct fib_table *t, struct key key, unsigned int len,
@@ -91,9 +89,8 @@ void feed_done_change(struct fib_table *t, const struct fib_prefix *dst, uint64_
 		flat_drop(&t->flat);
 }
 
-/* A change that could not fail may have given up the index for want of memory. */
-void FAMILY(table_restore_index)(struct fib_table *t)
+void FAMILY(table_maintain_index)(struct fib_table *t)
 {
-	if (table_has_index(t) && t->count && !t->flat.view)
-		(void)flat_rebuild(&t->flat, t->count);
+	if (table_has_index(t) && t->count)
+		flat_maintain(&t->flat, t->count);
 }

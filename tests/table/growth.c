@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Memory and work follow the routes. Work is counted in bytes allocated, since whatever plans or
+ * copies a table allocates in proportion to it.
+ */
+#include <unistd.h>
+
+#include "table/suite.h"
+
+enum order { ASCENDING, DESCENDING, SHUFFLED, ORDERS };
+
+static struct fib_route subscriber(const struct rig *rig, uint32_t i, uint32_t nexthop)
+{
+	const struct fib_prefix block = prefix_of(rig_pick(rig, "10.0.0.0/8", "2001:db8::/64"));
+	return nth_route(&block, rig->width, i, nexthop);
+}
+
+static struct fib_memory memory_of(const struct fib_table *t)
+{
+	struct fib_memory memory;
+	assert_int_equal(fib_read_memory(t, &memory), 0);
+	return memory;
+}
+
+/* A barrier stands in for each grace period, so that a busy machine does not raise the peak. */
+static void peak_is_near_the_final_size_in_any_order(void **state)
+{
+	/* Just past a power of two, where a trie resizes most. */
+	enum { BITS = 17, COUNT = (1 << BITS) + 10, ADDS_PER_PERIOD = 8192 };
+	struct rig *rig = *state;
+	for (enum order order = 0; order < ORDERS; order++) {
+		rig_reopen(rig);
+		rig->allocator.peak_bytes = 0;
+		for (uint32_t i = 0; i < COUNT; i++) {
+			uint32_t n = order == DESCENDING ? (2U << BITS) - 1 - i : i;
+			n = order == SHUFFLED && i < 1U << BITS ? i * 40503 % (1U << BITS) : n;
+			struct fib_route r = subscriber(rig, n, i % 6);
+			assert_int_equal(fib_add(rig->table, &r), 0);
+			if (i % ADDS_PER_PERIOD == ADDS_PER_PERIOD / 2)
+				assert_int_equal(fib_barrier(rig->table), 0);
+		}
+		assert_in_range(rig->allocator.peak_bytes, 0, rig_settled_bytes(rig) * 5 / 2);
+	}
+}
+
+static void fresh_next_hops_cost_a_constant_each(void **state)
+{
+	enum { BYTES_PER_REPLACE = 512 };
+	struct rig *rig = *state;
+	const uint32_t counts[] = {253, 254, 255, 256, 65533, 65534, 65535, 65536};
+	for (size_t c = 0; c < 2 * ARRAY_SIZE(counts); c++) {
+		const uint32_t count = counts[c / 2], replaces = count + 20000;
+		uint32_t id = c % 2 ? 0xf0000000 : 0;
+		struct fib_route *routes = calloc(count, sizeof(*routes));
+		assert_non_null(routes);
+		for (uint32_t i = 0; i < count; i++)
+			routes[i] = subscriber(rig, i, id++);
+		rig_reopen(rig);
+		assert_int_equal(fib_add_bulk(rig->table, routes, count, NULL), 0);
+		const size_t before = rig->allocator.allocated_bytes;
+		for (uint32_t i = 0; i < replaces; i++) {
+			routes[i % count].nexthop = id++;
+			assert_int_equal(fib_replace(rig->table, &routes[i % count]), 0);
+		}
+		assert_in_range(rig->allocator.allocated_bytes - before, 0,
+				replaces * BYTES_PER_REPLACE);
+		assert_in_range(rig_settled_bytes(rig), 0, count * 256 + 16384);
+		for (uint32_t i = 0; i < count; i++)
+			assert_int_equal(lookup(rig->table, &routes[i].dst), routes[i].nexthop);
+		free(routes);
+	}
+}
+
+/* To plan a table takes over 24 bytes a prefix, and to move the index of these takes far less. */
+static void no_change_plans_a_large_table_whole(void **state)
+{
+	enum { COUNT = 700000, MOST_BYTES = COUNT * 12 };
+	struct rig *rig = *state;
+	const struct fib_prefix block = prefix_of(rig_pick(rig, "16.0.0.0/4", "2000::/12"));
+	const unsigned int len = block.len + 20U;
+	size_t most = 0;
+	for (uint32_t i = 0; i < 2 * COUNT; i++) {
+		const size_t before = rig->allocator.allocated_bytes;
+		struct fib_route r = nth_route(&block, len, i % COUNT, i % 1000);
+		assert_int_equal(i < COUNT ? fib_add(rig->table, &r) : fib_remove(rig->table, &r),
+				 0);
+		const size_t bytes = rig->allocator.allocated_bytes - before;
+		most = bytes > most ? bytes : most;
+	}
+	/* lpc has Linux's shape, whatever that costs. */
+	assert_in_range(most, 1, rig->opts.engine == FIB_ENGINE_LPC ? 8 * MOST_BYTES : MOST_BYTES);
+}
+
+static void cover_of_many_hosts_flaps_without_a_new_index(void **state)
+{
+	struct rig *rig = *state;
+	struct fib_route cover = route_of(rig_pick(rig, "0.0.0.0/1", "::/1"), 1);
+	rig_load(rig, (struct style){LAYOUT_HOSTS, VALUES_TINY, false}, 20000);
+	const size_t before = rig->allocator.allocated_bytes;
+	for (int round = 0; round < 10; round++) {
+		assert_int_equal(rig_apply(rig, FIB_OP_ADD, &cover), 0);
+		assert_int_equal(rig_apply(rig, FIB_OP_REMOVE, &cover), 0);
+	}
+	/* At most a chunk more for the pool. */
+	assert_in_range(rig->allocator.allocated_bytes - before, 0,
+			memory_of(rig->table).total / 5);
+	check_all(rig);
+}
+
+/* Past some ten thousand routes, a new index is built beside the old while changes go on. */
+static void large_table_matches_the_model_while_it_is_renewed(void **state)
+{
+	enum { STEPS = 130000, STEPS_PER_CHECK = 26000 };
+	struct rig *rig = *state;
+	for (size_t step = 0; step < 2 * STEPS; step++) {
+		struct style style = {step % 3 ? LAYOUT_VIEW : LAYOUT_MIXED,
+				      step < STEPS / 2 ? VALUES_BYTE : VALUES_MANY_LARGE,
+				      step % 50 == 0};
+		struct fib_change change = draw_change(rig, style, step < STEPS ? SIZE_MAX : 0);
+		/* Short prefixes take long to paint, and much of the mixed layout is short. */
+		if (change.route.dst.len < 8 && step % 64)
+			continue;
+		if (step % 1009 == 0)
+			test_allocator_fail_once(&rig->allocator, step % 3);
+		rig_apply_unchecked(rig, change.op, &change.route);
+		test_allocator_heal(&rig->allocator);
+		if (step % 64 == 0)
+			check_around(rig, &change.route);
+		if (step % STEPS_PER_CHECK == 0)
+			check_all(rig);
+	}
+}
+
+static uint64_t levels_of(const struct rig *rig)
+{
+	struct fib_stats stats = {.size = sizeof(stats)};
+	assert_int_equal(fib_read_stats(rig->table, &stats), 0);
+	return stats.index_levels;
+}
+
+/* Hosts alone get two levels, which would leave these prefixes to keyed nodes. */
+static void large_table_changes_shape_with_its_routes(void **state)
+{
+	struct rig *rig = *state;
+	rig_load(rig, (struct style){LAYOUT_SCATTERED, VALUES_BYTE, false}, 17000);
+	for (size_t step = 0; step < 60000; step++) {
+		struct fib_route r =
+			draw_route(rig, (struct style){LAYOUT_VIEW, VALUES_BYTE, false});
+		rig_apply_unchecked(rig, FIB_OP_ADD, &r);
+	}
+	check_all(rig);
+	const uint64_t grown = levels_of(rig);
+	size_t count;
+	struct fib_route *routes = model_list(&rig->model, &(struct fib_cursor){0}, &count);
+	rig_reopen(rig);
+	assert_int_equal(fib_add_bulk(rig->table, routes, count, NULL), 0);
+	assert_in_range(grown + 1, levels_of(rig), levels_of(rig) + 2);
+	free(routes);
+}
+
+/* These are on the default allocator, and get no call that would free anything. */
+static void quiet_tables_keep_no_garbage(void **state)
+{
+	enum { TABLES = 20, ROUTES = 500, PATIENCE_MS = 60000 };
+	struct rig *rig = *state;
+	struct fib_opts opts = rig->opts;
+	struct fib_table *tables[TABLES];
+	uint64_t total = 0;
+	opts.allocator = NULL;
+	for (size_t i = 0; i < TABLES; i++) {
+		struct fib_route *routes = draw_new_routes(
+			rig, (struct style){LAYOUT_VIEW, VALUES_BYTE, false}, ROUTES);
+		opts.release = i % 2 ? rig_release : NULL;
+		assert_int_equal(fib_create(&tables[i], &opts), 0);
+		for (size_t j = 0; j < ROUTES; j++)
+			assert_int_equal(fib_add(tables[i], &routes[j]), 0);
+		free(routes);
+	}
+	for (size_t i = 0; i < TABLES; i++) {
+		for (int waited_ms = 0; memory_of(tables[i]).retired; waited_ms++) {
+			assert_true(waited_ms < PATIENCE_MS);
+			usleep(1000);
+		}
+		total += memory_of(tables[i]).total;
+		fib_destroy(tables[i]);
+	}
+	assert_in_range(total, 1, TABLES * (ROUTES * 256 + 16384));
+}
+
+static void hook_and_callers_allocator_wait_for_a_call(void **state)
+{
+	struct rig *rig = *state;
+	for (int is_own = 0; is_own < 2; is_own++) {
+		rig->opts.allocator = is_own ? &rig->allocator.allocator : NULL;
+		rig->opts.release = rig_release;
+		rig_reopen(rig);
+		fib_read_lock(rig->table);
+		rig_churn(rig, (struct style){LAYOUT_MIXED, VALUES_BYTE, true}, 200, 1000);
+		fib_read_unlock(rig->table);
+		const size_t blocks = rig->allocator.live_blocks;
+		usleep(50000);
+		assert_int_equal(rig->releases, 0);
+		assert_int_equal(rig->allocator.live_blocks, blocks);
+		assert_int_equal(fib_barrier(rig->table), 0);
+		assert_int_equal(rig->released_digest, rig->model.dropped_digest);
+		check_all(rig);
+	}
+}
+
+DEFINE_GROUP(growth, RIG_TEST(peak_is_near_the_final_size_in_any_order),
+	     RIG_TEST(fresh_next_hops_cost_a_constant_each),
+	     RIG_TEST(no_change_plans_a_large_table_whole),
+	     RIG_TEST(cover_of_many_hosts_flaps_without_a_new_index),
+	     RIG_TEST(large_table_matches_the_model_while_it_is_renewed),
+	     RIG_TEST(large_table_changes_shape_with_its_routes),
+	     RIG_TEST(quiet_tables_keep_no_garbage),
+	     RIG_TEST(hook_and_callers_allocator_wait_for_a_call));
