@@ -87,8 +87,8 @@ static void no_change_plans_a_large_table_whole(void **state)
 		const size_t bytes = rig->allocator.allocated_bytes - before;
 		most = bytes > most ? bytes : most;
 	}
-	/* lpc has Linux's shape, whatever that costs. */
-	assert_in_range(most, 1, rig->opts.engine == FIB_ENGINE_LPC ? 8 * MOST_BYTES : MOST_BYTES);
+	/* lpc has Linux's shape, which a run of ascending keys reaches by copying large nodes. */
+	assert_int_equal(most > MOST_BYTES, rig->opts.engine == FIB_ENGINE_LPC);
 }
 
 static void cover_of_many_hosts_flaps_without_a_new_index(void **state)
@@ -158,6 +158,63 @@ static void large_table_changes_shape_with_its_routes(void **state)
 	free(routes);
 }
 
+static struct fib_route draw_crowded(struct rig *rig)
+{
+	const char *texts[2][4] = {
+		{"10.0.0.0/24", "10.0.0.0/16", "10.0.0.0/8", "10.0.0.0/16"},
+		{"fe80::/64", "fe80::/10", "fe80::/64 from 3fff::/20", "fe80::/64 from 3fff::/32"}};
+	struct fib_route r = route_of(texts[rig->width == 128][rng_below(&rig->rng, 4)],
+				      draw_nexthop(rig, VALUES_BYTE));
+	r.metric = rng_one_in(&rig->rng, 2) ? rng_below(&rig->rng, 120)
+					    : UINT32_MAX - rng_below(&rig->rng, 120);
+	return r;
+}
+
+static void long_runs_of_metrics_match_the_model(void **state)
+{
+	struct rig *rig = *state;
+	for (int step = 0; step < 12000; step++) {
+		struct fib_route r = draw_crowded(rig);
+		const bool adds = rng_below(&rig->rng, 12000) >= (uint32_t)step;
+		rig_apply_unchecked(rig, adds ? (enum fib_op)(step % 2) : FIB_OP_REMOVE, &r);
+		if (step % 16 == 0)
+			check_around(rig, &r);
+		if (step % 2000 == 0)
+			check_all(rig);
+	}
+}
+
+/* Were any of these steps linear in the run, the test would take hours. */
+static void half_a_million_metrics_of_one_prefix_come_and_go(void **state)
+{
+	enum { COUNT = 500000 };
+	struct rig *rig = *state;
+	struct fib_route *routes = calloc(COUNT, sizeof(*routes));
+	struct fib_route cover = route_of(rig_pick(rig, "10.0.0.0/8", "fe80::/10"), COUNT);
+	const struct fib_prefix beside = prefix_of(rig_pick(rig, "10.0.1.0", "fe80:1::"));
+	struct fib_cursor cursor = {0};
+	assert_non_null(routes);
+	for (uint32_t i = 0; i < COUNT; i++) {
+		routes[i] = route_of(rig_pick(rig, "10.0.0.0/24", "fe80::/64"), i);
+		routes[i].metric = i;
+	}
+	assert_int_equal(fib_add_bulk(rig->table, routes, COUNT / 2, NULL), 0);
+	assert_int_equal(fib_add(rig->table, &cover), 0);
+	for (uint32_t i = COUNT / 2; i < COUNT; i++)
+		assert_int_equal(fib_add(rig->table, &routes[i]), 0);
+	check_invariants(rig->table);
+	for (uint32_t i = 0; i <= COUNT; i++) {
+		struct fib_route got;
+		assert_int_equal(fib_list(rig->table, &cursor, &got, 1), 1);
+		assert_int_equal(got.nexthop, i ? i - 1 : COUNT);
+		assert_int_equal(lookup(rig->table, &beside), COUNT);
+	}
+	for (uint32_t i = COUNT; i-- > 0;)
+		assert_int_equal(fib_remove(rig->table, &routes[i]), 0);
+	assert_int_equal(fib_remove(rig->table, &cover), 0);
+	free(routes);
+}
+
 /* These are on the default allocator, and get no call that would free anything. */
 static void quiet_tables_keep_no_garbage(void **state)
 {
@@ -213,5 +270,7 @@ DEFINE_GROUP(growth, RIG_TEST(peak_is_near_the_final_size_in_any_order),
 	     RIG_TEST(cover_of_many_hosts_flaps_without_a_new_index),
 	     RIG_TEST(large_table_matches_the_model_while_it_is_renewed),
 	     RIG_TEST(large_table_changes_shape_with_its_routes),
+	     RIG_TEST(long_runs_of_metrics_match_the_model),
+	     RIG_TEST(half_a_million_metrics_of_one_prefix_come_and_go),
 	     RIG_TEST(quiet_tables_keep_no_garbage),
 	     RIG_TEST(hook_and_callers_allocator_wait_for_a_call));

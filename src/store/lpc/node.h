@@ -81,13 +81,7 @@ ALWAYS_INLINE struct key slot_key(void *slot)
 
 ALWAYS_INLINE uint8_t slot_shortest(void *slot)
 {
-	if (holds_node(slot))
-		return slot_node(slot)->shortest;
-
-	const struct record *record = slot;
-	while (record->next)
-		record = record->next;
-	return record->len;
+	return holds_node(slot) ? slot_node(slot)->shortest : chain_shortest(slot);
 }
 
 ALWAYS_INLINE bool is_full_child(const struct lpc_node *node, void *slot)

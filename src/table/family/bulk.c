@@ -9,6 +9,7 @@ enum {
 	/* Changing a structure for one route costs about as much as building it for this many. */
 	ROUTES_PER_UPDATE = 4,
 	MIN_GRAFT = 32,
+	MAX_TALL_COMMITS = 128,
 	STAGES_PER_POLL = 1024,
 };
 
@@ -58,9 +59,19 @@ static void commit_one_by_one(struct fib_table *t, const struct steps *steps)
 	}
 }
 
+/* Each commit would pass over all of such a run's routes that are still staged. */
+static bool has_long_runs(const struct steps *steps)
+{
+	size_t tall = 0;
+
+	for (size_t i = 0; i < steps->count; i++)
+		tall += step_record(steps->at[i])->height > 0;
+	return tall > MAX_TALL_COMMITS;
+}
+
 static int commit_all(struct fib_table *t, const struct steps *steps)
 {
-	if (t->flat.view && steps->count < t->count / ROUTES_PER_UPDATE) {
+	if (t->flat.view && steps->count < t->count / ROUTES_PER_UPDATE && !has_long_runs(steps)) {
 		commit_one_by_one(t, steps);
 		return 0;
 	}

@@ -42,7 +42,10 @@ static int merge_step(struct merge *merge, struct heap *heap, const struct steps
 
 	const bool joins_last =
 		merge->merged && key_equals(merge->chains[merge->merged - 1]->key, key);
-	if (route->src.len || (joins_last && merge->last_is_old))
+	if (route->src.len ||
+	    (joins_last &&
+	     (merge->last_is_old ||
+	      run_is_long(chain_seek(merge->chains[merge->merged - 1], route->dst.len)))))
 		return 0;
 
 	struct record *record = fib__alloc(heap, HEAP_ROUTE, sizeof(*record));

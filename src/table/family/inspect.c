@@ -130,6 +130,14 @@ struct audit {
 
 static int audit_chain(void *ctx, const struct fib_vertex *vertex, struct record *chain);
 
+static bool has_right_links(const struct record *record)
+{
+	for (unsigned int i = 1; i <= record->height; i++)
+		if (*record_link(record, i) != chain_climb(*record_link(record, i - 1), i))
+			return false;
+	return true;
+}
+
 static const char *audit_sources(struct audit *audit, const struct sources *sources)
 {
 	const size_t before = audit->source_routes;
@@ -154,6 +162,8 @@ static int audit_chain(void *ctx, const struct fib_vertex *vertex, struct record
 			audit->fault = "table: a route is in the wrong chain";
 		else if (record->next && !record_precedes(record, record->next))
 			audit->fault = "table: a chain is out of order";
+		else if (!has_right_links(record))
+			audit->fault = "table: a link skips a record as tall as itself";
 		else if (run_sources(record))
 			audit->fault = audit_sources(audit, run_sources(record));
 		audit->routes += record->kind != RECORD_SOURCES;

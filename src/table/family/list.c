@@ -38,6 +38,8 @@ static struct key_range whole_range(void)
 static bool list_metrics(const struct listing *listing, struct record *record,
 			 const struct fib_route *after)
 {
+	if (record && after)
+		record = run_from_metric(record, after->metric);
 	for (; record; record = run_next(record))
 		if (!FOLLOW(record->is_staged) && (!after || record->metric > after->metric) &&
 		    !listing->visit(listing->ctx, record))

@@ -59,8 +59,9 @@ int steps_open(struct steps *steps, struct heap *heap, bool sorts);
 void steps_close(struct steps *steps, struct heap *heap);
 
 /*
- * Stage sorted steps by building the LPC-trie anew around them. It leaves those with a source, or
- * with an address that the trie has already. Return: 0, or -EEXIST or -ENOMEM with none staged.
+ * Stage sorted steps by building the LPC-trie anew around them. It leaves those with a source, with
+ * an address that the trie has already, or for a long run. Return: 0, or -EEXIST or -ENOMEM with
+ * none staged.
  */
 #define steps_graft FAMILY(steps_graft)
 int steps_graft(struct fib_table *t, const struct steps *steps);

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "base/hash.h"
+
 static const struct source_record *as_source_record(const struct record *record)
 {
 	return record->kind == RECORD_FROM_SOURCE ? (const struct source_record *)record : NULL;
@@ -42,19 +44,39 @@ struct record *store_run_of(const struct fib_table *t, const struct record *reco
 			 from ? from->dst_len : record->len);
 }
 
-struct record *store_find(struct record *run, const struct fib_route *route)
+/* In the @run of its destination, which may be NULL, the routes that have the source of @route. */
+static struct record *run_of_source(struct record *run, const struct fib_route *route)
 {
 	const struct sources *sources = run ? run_sources(run) : NULL;
-	struct record *record = NULL;
 
 	if (run && !route->src.len)
-		record = run_plain(run);
-	else if (sources)
-		record = exact_run(&radix_ops, &sources->tree, key_of_prefix(&route->src),
-				   route->src.len);
-	while (record && record->metric < route->metric)
-		record = run_next(record);
+		return run_plain(run);
+	return sources ? exact_run(&radix_ops, &sources->tree, key_of_prefix(&route->src),
+				   route->src.len)
+		       : NULL;
+}
+
+struct record *store_find(struct record *run, const struct fib_route *route)
+{
+	struct record *record = run_of_source(run, route);
+
+	if (record && record->metric < route->metric)
+		record = run_from_metric(record, route->metric);
 	return record && record->metric == route->metric ? record : NULL;
+}
+
+/* Drawn from the metric, so that a table's memory depends on its changes alone. */
+static unsigned int height_for(const struct fib_table *t, const struct tree *tree,
+			       const struct fib_route *route)
+{
+	const uint32_t bits = ~hash_finish(hash_word(0, route->metric)) | 1U << 3 * MAX_HEIGHT;
+	const unsigned int height = (unsigned int)__builtin_ctz(bits) / 3;
+
+	if (likely(!height))
+		return 0;
+
+	struct record *run = exact_run(t->ops, tree, key_of_prefix(&route->dst), route->dst.len);
+	return run_is_long(run_of_source(run, route)) ? height : 0;
 }
 
 /* Link @record under new sources for its destination. */
@@ -104,13 +126,16 @@ int store_stage(struct fib_table *t, struct tree *tree, const struct fib_route *
 		struct record **record, struct record **run)
 {
 	const bool has_source = KEY_BITS == 128 && route->src.len;
-	const size_t size = has_source ? sizeof(struct source_record) : sizeof(struct record);
+	struct record staged = has_source ? staged_record(&route->src, RECORD_FROM_SOURCE, route)
+					  : staged_record(&route->dst, RECORD_PLAIN, route);
 
+	staged.height = height_for(t, tree, route) & 63U;
+
+	const size_t size = record_size(&staged);
 	*record = fib__alloc(&t->heap, HEAP_ROUTE, size);
 	if (!*record)
 		return -ENOMEM;
-	**record = has_source ? staged_record(&route->src, RECORD_FROM_SOURCE, route)
-			      : staged_record(&route->dst, RECORD_PLAIN, route);
+	**record = staged;
 
 	const int err = has_source ? link_from_source(t, tree, route, *record, run)
 				   : t->ops->insert(tree, *record, run);

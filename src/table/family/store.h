@@ -23,13 +23,6 @@ struct sources {
 	size_t count;
 };
 
-/* It repeats its destination, since the release hook gets it after the rest may be gone. */
-struct source_record {
-	struct record record;
-	struct key dst;
-	uint8_t dst_len;
-};
-
 /* The sources that head @run, if any. */
 ALWAYS_INLINE struct sources *run_sources(const struct record *run)
 {
@@ -42,11 +35,6 @@ ALWAYS_INLINE struct record *run_plain(struct record *run)
 	return run_sources(run) ? run_next(run) : run;
 }
 
-ALWAYS_INLINE size_t record_size(const struct record *record)
-{
-	return record->kind == RECORD_PLAIN ? sizeof(struct record) : sizeof(struct source_record);
-}
-
 ALWAYS_INLINE struct record staged_record(const struct fib_prefix *prefix, enum record_kind kind,
 					  const struct fib_route *route)
 {
@@ -55,7 +43,7 @@ ALWAYS_INLINE struct record staged_record(const struct fib_prefix *prefix, enum 
 		.metric = route->metric,
 		.key = key_of_prefix(prefix),
 		.len = prefix->len,
-		.kind = (uint8_t)kind,
+		.kind = kind & 3U,
 		.is_staged = true,
 	};
 }
