@@ -20,7 +20,7 @@ enum {
 	BITMAP_WORDS = POOL_PAGE / POOL_MIN_OBJECT / 64,
 	/* A smaller pool takes single pages, so that each goes back as soon as it is idle. */
 	SMALL_POOL = 256 << 10,
-	GROWTH_DIVISOR = 4, /* a new chunk adds a quarter, which bounds the idle share */
+	GROWTH_DIVISOR = 8, /* a new chunk adds an eighth, which bounds the idle share */
 };
 
 struct page {
