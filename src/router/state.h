@@ -146,6 +146,7 @@ struct table {
 	size_t doomed; /* routes that the sweep under way has yet to find */
 	struct chain in_router;
 	struct fib_router *router;
+	size_t closed_bytes; /* its share of the router's */
 	struct deferred release;
 };
 

@@ -52,7 +52,7 @@ static size_t store_bytes(const struct table *table)
 static void release_table(struct deferred *deferred)
 {
 	struct table *table = CONTAINER_OF(deferred, struct table, release);
-	table->router->closed_bytes -= store_bytes(table);
+	table->router->closed_bytes -= table->closed_bytes;
 	fib_destroy(table->routes);
 	free_object(table->router, table, sizeof(*table));
 }
@@ -63,7 +63,8 @@ void fib__table_put(struct fib_router *router, struct table *table)
 		return;
 	fib__set_remove(&router->tables[table->family == AF_INET6], &table->node);
 	chain_remove(&table->in_router);
-	router->closed_bytes += store_bytes(table);
+	table->closed_bytes = store_bytes(table);
+	router->closed_bytes += table->closed_bytes;
 	fib__defer(&router->heap, &table->release, release_table);
 }
 
