@@ -14,17 +14,15 @@ FIB_INLINE void walk_as(const struct fib_index *shared, const struct burst *burs
 {
 	const char *dst = is_ipv6 ? (const char *)(burst->traffic->v6 + burst->first)
 				  : (const char *)(burst->traffic->v4 + burst->first);
-	struct fib_index index = *shared;
+	const struct fib_index index = *shared;
 	uint32_t *out = burst->answers;
 	const size_t count = burst->count;
 
-	index.width = width;
-	index.wide_steps = is_shallow ? 0 : index.wide_steps;
-	index.shallow_width = is_shallow ? width : 0;
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
-		out[i] = (uint32_t)fib_index_walk(
-			&index, fib_index_key_of(dst + i * (is_ipv6 ? 16 : 4), is_ipv6));
+		out[i] = (uint32_t)fib_index_walk_as(
+			&index, fib_index_key_of(dst + i * (is_ipv6 ? 16 : 4), is_ipv6),
+			is_shallow ? 0 : index.wide_steps, width);
 }
 
 FIB_INLINE void walk_in_width(const struct fib_index *index, const struct burst *burst,

@@ -56,7 +56,7 @@ struct fib_route {
 
 enum fib_engine { FIB_ENGINE_DEFAULT, FIB_ENGINE_FLAT, FIB_ENGINE_LPC, FIB_ENGINE_RADIX };
 
-/** The instructions that the flat engine's batch lookups use. */
+/** The instructions that the flat engine's lookups use. */
 enum fib_simd { FIB_SIMD_AUTO, FIB_SIMD_PORTABLE, FIB_SIMD_AVX2, FIB_SIMD_AVX512 };
 
 /** What happens at a destination that has source-specific routes, none of which matches. */

@@ -35,8 +35,7 @@ enum {
 	FIB_INDEX_HEADER4 = 2,
 	FIB_INDEX_HEADER6 = 5,
 	FIB_INDEX_LOW_HALF = 1 << 8,
-	/* A bucket of host routes has a row for each word of a key, and then a row of four values.
-	 */
+	/* A bucket of host routes has a row for each word of a key, and one of four values. */
 	FIB_INDEX_WAYS4 = 4,
 	FIB_INDEX_WAYS6 = 3,
 	FIB_INDEX_BUCKET4 = FIB_INDEX_WAYS4 + 4,
@@ -49,8 +48,7 @@ struct fib_index {
 	const void *narrow;
 	const uint32_t *values; /* a word for each code, and after them the keyed nodes */
 	uint32_t direct_codes;	/* a lower code is its next hop plus one */
-	uint32_t first_sourced; /* of destinations with sources; the first has no answer without one
-				 */
+	uint32_t first_sourced; /* this code asks the store, and later ones if there is a source */
 	uint32_t first_keyed;	/* codes from here on lead to a keyed node */
 	uint8_t root_shift;
 	uint8_t wide_steps;    /* the levels between the root and the last */
@@ -121,7 +119,6 @@ FIB_INLINE size_t fib_index_load(const void *area, size_t slot, unsigned int wid
 	else
 		value = FIB_INDEX_READ(((const uint32_t *)area)[slot]);
 	/* Keeps the compiler from reading the slot a second time. */
-	/* Keeps the compiler from reading the slot a second time. */
 	__asm__("" : "+r"(value));
 	return value;
 }
@@ -149,8 +146,10 @@ FIB_INLINE size_t fib_index_root_entry(const struct fib_index *index, struct fib
 	return fib_index_load(index->root, (size_t)(key.high >> index->root_shift), 4);
 }
 
-/* From the root to a code. */
-FIB_INLINE size_t fib_index_walk(const struct fib_index *index, struct fib_index_key key)
+/* From the root to a code. The last two are the index's own, which a caller may know as constants.
+ */
+FIB_INLINE size_t fib_index_walk_as(const struct fib_index *index, struct fib_index_key key,
+				    unsigned int wide_steps, unsigned int width)
 {
 	const uint64_t bits = fib_index_low_bits(key);
 	size_t entry = fib_index_root_entry(index, key);
@@ -158,14 +157,19 @@ FIB_INLINE size_t fib_index_walk(const struct fib_index *index, struct fib_index
 	/* Nearly all of IPv6 is unrouted, and nearly all traffic routed: this branch predicts. */
 	if (key.is_ipv6 && fib_index_is_leaf(entry))
 		return entry >> FIB_INDEX_SHIFT_BITS;
-	/* A full IPv4 view has two levels, and a lookup so short that each test shows. */
-	if (!key.is_ipv6 && index->shallow_width == 2)
-		return fib_index_load(index->narrow, fib_index_next_slot(entry, bits), 2);
-	if (!key.is_ipv6 && FIB_USUALLY(index->shallow_width == 1))
-		return fib_index_load(index->narrow, fib_index_next_slot(entry, bits), 1);
-	for (unsigned int steps = index->wide_steps; steps; steps--)
+	for (; wide_steps; wide_steps--)
 		entry = fib_index_load(index->wide, fib_index_next_slot(entry, bits), 4);
-	return fib_index_load(index->narrow, fib_index_next_slot(entry, bits), index->width);
+	return fib_index_load(index->narrow, fib_index_next_slot(entry, bits), width);
+}
+
+/* A full IPv4 view has two levels, and a lookup so short that each test shows. */
+FIB_INLINE size_t fib_index_walk(const struct fib_index *index, struct fib_index_key key)
+{
+	if (!key.is_ipv6 && index->shallow_width == 2)
+		return fib_index_walk_as(index, key, 0, 2);
+	if (!key.is_ipv6 && FIB_USUALLY(index->shallow_width == 1))
+		return fib_index_walk_as(index, key, 0, 1);
+	return fib_index_walk_as(index, key, index->wide_steps, index->width);
 }
 
 /*
@@ -180,25 +184,26 @@ FIB_INLINE size_t fib_index_compare(const struct fib_index *index, size_t offset
 	const size_t header = key.is_ipv6 ? FIB_INDEX_HEADER6 : FIB_INDEX_HEADER4;
 	const uint32_t shape = node[header - 1];
 	const uint64_t outside = shape >> 16;
-	uint64_t strays = key.high ^ node[0];
+	uint64_t differing = key.high ^ node[0];
 
 	if (key.is_ipv6) {
 		uint64_t high, low;
 
 		__builtin_memcpy(&high, node, sizeof(high));
-		strays = high ^ key.high;
+		differing = high ^ key.high;
 		if (shape & FIB_INDEX_LOW_HALF) {
 			__builtin_memcpy(&low, node + 2, sizeof(low));
-			strays = low ^ key.low;
+			differing = low ^ key.low;
 			if (high != key.high)
 				return fib_index_load(node + header, (size_t)outside, 4);
 		}
 	}
 
-	const uint64_t slot = strays >> (shape & FIB_INDEX_SHIFT_MASK);
+	const uint64_t slot = differing >> (shape & FIB_INDEX_SHIFT_MASK);
 	return fib_index_load(node + header, (size_t)(slot < outside ? slot : outside), 4);
 }
 
+/* The seed is random and odd. */
 FIB_INLINE const uint32_t *fib_index_bucket(const struct fib_index *index, struct fib_index_key key)
 {
 	const uint64_t once = key.high * index->host_seed;
@@ -257,6 +262,16 @@ FIB_INLINE bool fib_index_decode(const struct fib_index *index, size_t code, boo
 		return false;
 	*nexthop = (uint32_t)fib_index_load(index->values, code, 4);
 	return true;
+}
+
+/* Return: whether @code simply stands for a next hop, which is then set. */
+FIB_INLINE bool fib_index_plain(const struct fib_index *index, size_t code, uint32_t *nexthop)
+{
+	if (FIB_USUALLY(code < index->direct_codes)) {
+		*nexthop = (uint32_t)code - 1;
+		return true;
+	}
+	return fib_index_decode(index, code, true, nexthop);
 }
 
 /* The rest of a lookup whose walk ended at any @code. Returns as fib_index_decode(). */

@@ -18,37 +18,15 @@ ALWAYS_INLINE bool is_quick(const struct fib_table *t)
 	return likely(t->has_quick_lookups) && likely(default_section_is_inline());
 }
 
-static NOINLINE uint32_t finish_and_leave4(const struct fib_table *t, struct in_addr dst,
-					   const struct fib_index *index, size_t code)
-{
-	const uint32_t nexthop = fib__finish_lookup4(t, dst, index, code);
-
-	read_section_leave(NULL);
-	return nexthop;
-}
-
-static NOINLINE uint32_t finish_and_leave6(const struct fib_table *t, const struct in6_addr *dst,
-					   const struct in6_addr *src,
-					   const struct fib_index *index, size_t code)
-{
-	const uint32_t nexthop = fib__finish_lookup6(t, dst, src, index, code);
-
-	read_section_leave(NULL);
-	return nexthop;
-}
-
 uint32_t fib_lookup4(const struct fib_table *t, struct in_addr dst)
 {
 	if (!is_quick(t))
 		return fib__lookup4(t, dst);
 	read_section_enter(NULL);
 
-	const struct fib_index *index = &table_view(t, false)->index;
-	const size_t code = fib_index_walk(index, fib_index_key_of(&dst, false));
-	if (unlikely(code >= index->direct_codes))
-		return finish_and_leave4(t, dst, index, code);
+	const uint32_t nexthop = lookup4(t, dst);
 	read_section_leave(NULL);
-	return (uint32_t)code - 1;
+	return nexthop;
 }
 
 ALWAYS_INLINE uint32_t lock_and_lookup6(const struct fib_table *t, const struct in6_addr *dst,
@@ -58,12 +36,9 @@ ALWAYS_INLINE uint32_t lock_and_lookup6(const struct fib_table *t, const struct 
 		return fib__lookup6(t, dst, src);
 	read_section_enter(NULL);
 
-	const struct fib_index *index = &table_view(t, true)->index;
-	const size_t code = fib_index_walk(index, fib_index_key_of(dst, true));
-	if (unlikely(code >= index->direct_codes))
-		return finish_and_leave6(t, dst, src, index, code);
+	const uint32_t nexthop = lookup6(t, dst, src);
 	read_section_leave(NULL);
-	return (uint32_t)code - 1;
+	return nexthop;
 }
 
 uint32_t fib_lookup6(const struct fib_table *t, const struct in6_addr *dst)

@@ -43,8 +43,7 @@ int fib_create(struct fib_table **out, const struct fib_opts *given)
 	*t = (struct fib_table){
 		.views = {&fib__table_store_view4, &fib__table_store_view6},
 		.flavor = opts.rcu_flavor,
-		.has_quick_lookups = opts.engine == FIB_ENGINE_FLAT && !opts.rcu_flavor &&
-				     fib__default_section_is_fenceless(),
+		.has_quick_lookups = !opts.rcu_flavor && fib__default_section_is_fenceless(),
 		.family = opts.family,
 		.engine = opts.engine,
 		.sources = opts.sources,

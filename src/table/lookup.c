@@ -2,35 +2,10 @@
 /* Lookups in every case; api_lookup.c has shorter ways through the usual ones. */
 #include "table/lookup.h"
 
-static NOINLINE uint32_t search4(const struct fib_table *t, struct in_addr dst)
-{
-	return fib__table_search4(t, &dst, NULL);
-}
-
-uint32_t fib__finish_lookup4(const struct fib_table *t, struct in_addr dst,
-			     const struct fib_index *index, size_t code)
-{
-	uint32_t nexthop;
-
-	return fib_index_finish(index, code, fib_index_key_of(&dst, false), false, &nexthop)
-		       ? nexthop
-		       : search4(t, dst);
-}
-
-uint32_t fib__finish_lookup6(const struct fib_table *t, const struct in6_addr *dst,
-			     const struct in6_addr *src, const struct fib_index *index, size_t code)
-{
-	uint32_t nexthop;
-
-	return fib_index_finish(index, code, fib_index_key_of(dst, true), src, &nexthop)
-		       ? nexthop
-		       : fib__table_search6(t, dst, src);
-}
-
 uint32_t fib__lookup4(const struct fib_table *t, struct in_addr dst)
 {
 	read_section_enter(t->flavor);
-	const uint32_t nexthop = table_has_index(t) ? lookup4(t, dst) : search4(t, dst);
+	const uint32_t nexthop = lookup4(t, dst);
 	read_section_leave(t->flavor);
 	return nexthop;
 }
@@ -39,8 +14,7 @@ uint32_t fib__lookup6(const struct fib_table *t, const struct in6_addr *dst,
 		      const struct in6_addr *src)
 {
 	read_section_enter(t->flavor);
-	const uint32_t nexthop =
-		table_has_index(t) ? lookup6(t, dst, src) : fib__table_search6(t, dst, src);
+	const uint32_t nexthop = lookup6(t, dst, src);
 	read_section_leave(t->flavor);
 	return nexthop;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Lookups in one table: in the index, and in the store for what the index leaves to it. */
+/* Lookups in one table, through the functions that its view has for the index and the CPU. */
 #ifndef FIB_TABLE_LOOKUP_H
 #define FIB_TABLE_LOOKUP_H
 
@@ -12,34 +12,21 @@ uint32_t fib__lookup6(const struct fib_table *t, const struct in6_addr *dst,
 void fib__lookup_batch(const struct fib_table *t, const void *dst, uint32_t *out, size_t n,
 		       const void *src, bool is_ipv6);
 
-/* The rest of a lookup whose walk of @index ended at a @code that is not direct. */
-uint32_t fib__finish_lookup4(const struct fib_table *t, struct in_addr dst,
-			     const struct fib_index *index, size_t code);
-uint32_t fib__finish_lookup6(const struct fib_table *t, const struct in6_addr *dst,
-			     const struct in6_addr *src, const struct fib_index *index,
-			     size_t code);
+/* These are for a caller inside one. */
 
-/*
- * For a caller inside a read section. Every case but the usual one ends in a jump, so that the
- * usual one saves no register.
- */
 ALWAYS_INLINE uint32_t lookup4(const struct fib_table *t, struct in_addr dst)
 {
-	const struct fib_index *index = &table_view(t, false)->index;
-	const size_t code = fib_index_walk(index, fib_index_key_of(&dst, false));
+	const struct view *view = table_view(t, false);
 
-	return likely(code < index->direct_codes) ? (uint32_t)code - 1
-						  : fib__finish_lookup4(t, dst, index, code);
+	return view->fns.find4(t, dst, view);
 }
 
 ALWAYS_INLINE uint32_t lookup6(const struct fib_table *t, const struct in6_addr *dst,
 			       const struct in6_addr *src)
 {
-	const struct fib_index *index = &table_view(t, true)->index;
-	const size_t code = fib_index_walk(index, fib_index_key_of(dst, true));
+	const struct view *view = table_view(t, true);
 
-	return likely(code < index->direct_codes) ? (uint32_t)code - 1
-						  : fib__finish_lookup6(t, dst, src, index, code);
+	return view->fns.find6(t, dst, src, view);
 }
 
 #endif

@@ -18,7 +18,7 @@ struct fib_table {
 	/* By whether the address is IPv6. Where there is no index, it is the store's view. */
 	const struct view *views[2];
 	const struct rcu_flavor_struct *flavor;
-	bool has_quick_lookups; /* it is flat, and its read sections are inlined and fenceless */
+	bool has_quick_lookups; /* its read sections are inlined and fenceless */
 	const struct tree_ops *ops;
 	int family;
 	enum fib_engine engine;

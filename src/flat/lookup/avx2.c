@@ -68,4 +68,4 @@ ALWAYS_INLINE uint32_t lanes_below(lanes values, uint32_t limit)
 
 #include "flat/lookup/vectors.h"
 
-#include "flat/lookup/batch.h"
+#include "flat/lookup/path.h"

@@ -70,4 +70,4 @@ ALWAYS_INLINE uint32_t lanes_below(lanes values, uint32_t limit)
 
 #include "flat/lookup/vectors.h"
 
-#include "flat/lookup/batch.h"
+#include "flat/lookup/path.h"

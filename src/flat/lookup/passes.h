@@ -3,25 +3,7 @@
 #ifndef FIB_FLAT_LOOKUP_PASSES_H
 #define FIB_FLAT_LOOKUP_PASSES_H
 
-#include "flat/lookup/view.h"
-
-/* What a specialisation fixes. */
-struct form {
-	bool is_ipv6;
-	uint8_t width;
-	bool is_shallow; /* the root leads straight to the last level */
-};
-
-/* A copy that the results cannot alias, and whose form the compiler knows. */
-ALWAYS_INLINE struct fib_index specialise(const struct fib_index *index, struct form form)
-{
-	struct fib_index copy = *index;
-
-	copy.width = form.width;
-	copy.wide_steps = form.is_shallow ? 0 : copy.wide_steps;
-	copy.shallow_width = form.is_shallow ? form.width : 0;
-	return copy;
-}
+#include "flat/lookup/form.h"
 
 /* The arguments of a group_fn. */
 struct request {
@@ -119,14 +101,23 @@ ALWAYS_INLINE void finish_any(const struct request request, const uint32_t *code
 	(form.is_ipv6 ? finish6 : finish4)(&copy, codes, pending);
 }
 
-/* Write the next hop of a direct @code. Keep any other for finish(), and return its bit. */
+/* Return: whether @code is plain. Only then is its next hop written. */
+ALWAYS_INLINE bool put_plain(const struct fib_index *index, uint32_t *out, size_t i, size_t code)
+{
+	uint32_t nexthop;
+
+	if (unlikely(!fib_index_plain(index, code, &nexthop)))
+		return false;
+	put_result(out, i, nexthop);
+	return true;
+}
+
+/* The same, but keep any other code for finish(), and return its bit. */
 ALWAYS_INLINE uint64_t deliver(const struct fib_index *index, uint32_t *out, uint32_t *codes,
 			       size_t i, size_t code)
 {
-	if (likely(code < index->direct_codes)) {
-		put_result(out, i, (uint32_t)code - 1);
+	if (put_plain(index, out, i, code))
 		return 0;
-	}
 	codes[i] = (uint32_t)code;
 	return UINT64_C(1) << i;
 }
@@ -195,31 +186,27 @@ ALWAYS_INLINE void find_in_passes(const struct request request, struct form form
 	finish_any(request, codes, pending, form);
 }
 
-/* Return: whether the code of address @i is direct. Only then is its next hop written. */
-ALWAYS_INLINE bool find_direct(const struct fib_index *index, const struct request *request,
-			       size_t i, struct form form)
+ALWAYS_INLINE bool find_plain(const struct fib_index *index, const struct request *request,
+			      size_t i, struct form form)
 {
-	const size_t code = fib_index_walk(index, key_at(request->dst, i, form.is_ipv6));
-
-	put_result(request->out, i, (uint32_t)code - 1);
-	return likely(code < index->direct_codes);
+	return put_plain(index, request->out, i,
+			 form_walk(index, address_at(request->dst, i, form.is_ipv6), form));
 }
 
-/* Each lookup in turn, which takes the fewest instructions. Return: false if a code is not direct.
- */
+/* Each lookup in turn, in the fewest instructions. Return: false if a code is not plain. */
 ALWAYS_INLINE bool find_each(const struct request request, struct form form)
 {
 	const struct fib_index index = specialise(&request.view->index, form);
 	size_t i = request.n;
 
 	for (; i % 4; i--)
-		if (!find_direct(&index, &request, i - 1, form))
+		if (!find_plain(&index, &request, i - 1, form))
 			return false;
 	for (; i; i -= 4)
-		if (!find_direct(&index, &request, i - 4, form) ||
-		    !find_direct(&index, &request, i - 3, form) ||
-		    !find_direct(&index, &request, i - 2, form) ||
-		    !find_direct(&index, &request, i - 1, form))
+		if (!find_plain(&index, &request, i - 4, form) ||
+		    !find_plain(&index, &request, i - 3, form) ||
+		    !find_plain(&index, &request, i - 2, form) ||
+		    !find_plain(&index, &request, i - 1, form))
 			return false;
 	return true;
 }

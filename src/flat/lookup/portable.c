@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Batch lookups in plain C. */
+/* The lookups in plain C. */
 #define PATH fib__path_portable
 
-#include "flat/lookup/batch.h"
+#include "flat/lookup/path.h"

@@ -2,7 +2,7 @@
 /* Choosing an instruction set at run time. */
 #include <errno.h>
 
-#include "flat/lookup/paths.h"
+#include "flat/lookup/simd.h"
 
 /* NULL unless the CPU has every extension that meson.build lets the path use. */
 static path_fn *path_of(enum fib_simd simd)

@@ -128,7 +128,8 @@ ALWAYS_INLINE void find_in_vectors(const struct request request, size_t n, struc
 	while (stragglers) {
 		const unsigned int i = take_bit(&stragglers);
 
-		codes[i] = (uint32_t)fib_index_walk(&index, key_at(request.dst, i, form.is_ipv6));
+		codes[i] =
+			(uint32_t)form_walk(&index, address_at(request.dst, i, form.is_ipv6), form);
 		pending |= deliver(&index, request.out, codes, i, codes[i]);
 	}
 	finish_any(request, codes, pending, form);

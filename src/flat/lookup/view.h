@@ -27,13 +27,17 @@ typedef void store_fn(const struct fib_table *t, const void *dst, const void *sr
 		      uint64_t set);
 
 /* Specialised for the index and for the CPU. */
-struct group_fns {
+struct view_fns {
+	/* The one for the other family is never called. */
+	uint32_t (*find4)(const struct fib_table *t, struct in_addr dst, const struct view *view);
+	uint32_t (*find6)(const struct fib_table *t, const void *dst, const void *src,
+			  const struct view *view);
 	group_fn *find_few, *find_many;
 };
 
 struct view {
 	struct fib_index index;
-	struct group_fns fns;
+	struct view_fns fns;
 	store_fn *ask_store;
 };
 

@@ -6,14 +6,14 @@
 #include "store/lpc/node.h"
 
 /* The nodes above a key's slot, from the root down. */
-struct path {
+struct ancestors {
 	struct lpc_node *nodes[KEY_BITS];
 	unsigned int depth;
 	struct key key;
 };
 
 /* Return: the key's leaf, or what is in its way: nothing, another leaf, or a node it is not in. */
-static void *descend(const struct tree *tree, struct key key, struct path *path)
+static void *descend(const struct tree *tree, struct key key, struct ancestors *path)
 {
 	void *slot = tree->root;
 
@@ -30,7 +30,7 @@ static void *descend(const struct tree *tree, struct key key, struct path *path)
 }
 
 /* Store @slot at the end of @path. */
-static void put(struct tree *tree, const struct path *path, void *slot)
+static void put(struct tree *tree, const struct ancestors *path, void *slot)
 {
 	if (!path->depth) {
 		PUBLISH(tree->root, slot);
@@ -42,7 +42,7 @@ static void put(struct tree *tree, const struct path *path, void *slot)
 }
 
 /* Resize the node at the end of @path, and then every ancestor. */
-static void rebalance(struct tree *tree, struct path *path)
+static void rebalance(struct tree *tree, struct ancestors *path)
 {
 	while (path->depth) {
 		struct lpc_node *node = path->nodes[--path->depth];
@@ -68,7 +68,7 @@ static void rebalance(struct tree *tree, struct path *path)
 
 static int lpc_insert(struct tree *tree, struct record *record, struct record **run)
 {
-	struct path path;
+	struct ancestors path;
 	void *slot = descend(tree, record->key, &path);
 	const unsigned int shared = slot ? key_shared(slot_key(slot), record->key) : KEY_BITS;
 	const bool has_leaf = slot && shared == KEY_BITS;
@@ -97,7 +97,7 @@ static int lpc_insert(struct tree *tree, struct record *record, struct record **
 
 static void lpc_remove(struct tree *tree, const struct record *record)
 {
-	struct path path;
+	struct ancestors path;
 	struct record *chain = chain_remove(descend(tree, record->key, &path), record);
 
 	put(tree, &path, chain);

@@ -165,5 +165,18 @@ static void search_group(const struct fib_table *t, const void *dst, uint32_t *o
 	view->ask_store(t, dst, src, out, first_bits(n));
 }
 
+static uint32_t search4(const struct fib_table *t, struct in_addr dst, const struct view *view)
+{
+	(void)view;
+	return KEY_BITS == 32 ? FAMILY(table_search)(t, &dst, NULL) : FIB_MISS;
+}
+
+static uint32_t search6(const struct fib_table *t, const void *dst, const void *src,
+			const struct view *view)
+{
+	(void)view;
+	return FAMILY(table_search)(t, dst, src);
+}
+
 const struct view FAMILY(table_store_view) = {
-	FIB_INDEX_NONE, {search_group, search_group}, search_set};
+	FIB_INDEX_NONE, {search4, search6, search_group, search_group}, search_set};

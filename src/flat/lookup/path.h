@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The batch lookups of one instruction set, specialised for each form of index. The includer
+ * The lookups of one instruction set, specialised for each form of index. The includer
  * defines PATH, the name of its path_fn, and includes vectors.h first if it has vectors.
  */
-#ifndef FIB_FLAT_LOOKUP_BATCH_H
-#define FIB_FLAT_LOOKUP_BATCH_H
+#ifndef FIB_FLAT_LOOKUP_PATH_H
+#define FIB_FLAT_LOOKUP_PATH_H
 
 #include "flat/lookup/passes.h"
-#include "flat/lookup/paths.h"
+#include "flat/lookup/simd.h"
+#include "flat/lookup/single.h"
 
 #define DEFINE_GROUP_FN(name, statement)                                                           \
 	static NOINLINE void name(const struct fib_table *t, const void *dst, uint32_t *out,       \
@@ -28,6 +29,21 @@ ALWAYS_INLINE void find_few(const struct request request, group_fn *in_passes, s
 
 /* Separate functions, so that none pays for another's stack frame. */
 #define DEFINE_SCALAR(name, ...)                                                                   \
+	static uint32_t name##_one4(const struct fib_table *t, struct in_addr dst,                 \
+				    const struct view *view)                                       \
+	{                                                                                          \
+		const struct form form = {__VA_ARGS__};                                            \
+                                                                                                   \
+		(void)t;                                                                           \
+		return form.is_ipv6 ? FIB_MISS : find_one4(dst, view, form);                       \
+	}                                                                                          \
+	static uint32_t name##_one6(const struct fib_table *t, const void *dst, const void *src,   \
+				    const struct view *view)                                       \
+	{                                                                                          \
+		const struct form form = {__VA_ARGS__};                                            \
+                                                                                                   \
+		return form.is_ipv6 ? find_one6(t, dst, src, view, form) : FIB_MISS;               \
+	}                                                                                          \
 	DEFINE_GROUP_FN(name##_passes, find_in_passes(request, (struct form){__VA_ARGS__}))        \
 	DEFINE_GROUP_FN(name##_few, find_few(request, name##_passes, (struct form){__VA_ARGS__}))
 
@@ -58,7 +74,7 @@ ALWAYS_INLINE void find_many(const struct request request, struct form form)
 	DEFINE_GROUP_FN(name##_many, find_many(request, (struct form){__VA_ARGS__}))
 #define FORM(name)                                                                                 \
 	{                                                                                          \
-		name##_few, name##_many                                                            \
+		name##_one4, name##_one6, name##_few, name##_many                                  \
 	}
 
 #else
@@ -66,7 +82,7 @@ ALWAYS_INLINE void find_many(const struct request request, struct form form)
 #define DEFINE_FORM DEFINE_SCALAR
 #define FORM(name)                                                                                 \
 	{                                                                                          \
-		name##_few, name##_passes                                                          \
+		name##_one4, name##_one6, name##_few, name##_passes                                \
 	}
 
 #endif
@@ -90,8 +106,8 @@ DEFINE_WIDTH(4)
 		}                                                                                  \
 	}
 
-struct group_fns PATH(const struct fib_index *index) {
-	static const struct group_fns forms[3][2][2] = {FORMS(1), FORMS(2), FORMS(4)};
+struct view_fns PATH(const struct fib_index *index) {
+	static const struct view_fns forms[3][2][2] = {FORMS(1), FORMS(2), FORMS(4)};
 
 	return forms[index->width / 2][index->family == AF_INET6][index->wide_steps > 0];
 }
