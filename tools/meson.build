@@ -33,15 +33,23 @@ if get_option('tools')
   )
 
   fibctl_sources = files(
+    'fibctl/aggregate.c',
     'fibctl/answers.c',
     'fibctl/batch/main.c',
+    'fibctl/diff.c',
     'fibctl/dot.c',
     'fibctl/dump.c',
     'fibctl/explain.c',
+    'fibctl/fields.c',
     'fibctl/figures.c',
     'fibctl/lookup.c',
     'fibctl/main.c',
+    'fibctl/ortc.c',
+    'fibctl/output.c',
     'fibctl/render.c',
+    'fibctl/rows.c',
+    'fibctl/runs.c',
+    'fibctl/sorted.c',
     'fibctl/source.c',
     'fibctl/stats.c',
     'fibctl/tables.c',

@@ -6,3 +6,11 @@ test(
   suite: 'fibctl',
   timeout: 180,
 )
+
+test(
+  'fibctl_model',
+  executable('test_fibctl_model', 'test_model.c', dependencies: test_support_dep),
+  args: fibctl,
+  suite: 'fibctl',
+  timeout: 180,
+)

@@ -5,13 +5,13 @@
  */
 #include "fibctl/answers.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
+#include "common/cli.h"
 #include "fibctl/explain.h"
+#include "fibctl/output.h"
 #include "fibctl/render.h"
-
-/* An answer without its label: address, prefix, and three separators. */
-#define ANSWER_SIZE ((size_t)2 * FIB_TEXT_SIZE + 4)
+#include "kernel/rules.h"
 
 struct answer {
 	const struct fib_route *route; /* NULL for a miss */
@@ -31,7 +31,7 @@ static void look_up(const struct answers *answers, uint32_t found[BATCH])
 
 		if (query->dst.family == AF_INET)
 			ipv4[counts[IPV4]++] = query->dst.addr.v4;
-		else if (!query->src.len)
+		else if (query->dst.family == AF_INET6 && !query->src.len)
 			ipv6[counts[IPV6]++] = query->dst.addr.v6;
 	}
 	if (counts[IPV4])
@@ -42,7 +42,9 @@ static void look_up(const struct answers *answers, uint32_t found[BATCH])
 		const struct query *query = &answers->queries[i];
 		const int index = family_index(query->dst.family);
 
-		if (index == IPV6 && query->src.len)
+		if (!query->dst.family)
+			found[i] = FIB_MISS;
+		else if (index == IPV6 && query->src.len)
 			found[i] = fib_lookup6_from(tables[IPV6], &query->dst.addr.v6,
 						    &query->src.addr.v6);
 		else
@@ -73,33 +75,22 @@ static void resolve(struct answers *answers, struct answer out[BATCH])
 	}
 }
 
-static void print_text(const struct query *queries, const struct answer *answers, size_t count)
+static void print_text(const struct answers *answers, const struct query *query,
+		       const struct answer *answer)
 {
-	char buffer[BATCH * ANSWER_SIZE];
-	char *at = buffer;
-
-	for (size_t i = 0; i < count; i++) {
-		const char *label = *answers[i].label ? answers[i].label : "-";
-		const size_t length = strlen(label);
-
-		at = mempcpy(at, queries[i].text.at, queries[i].text.length);
-		*at++ = '\t';
-		if (answers[i].route)
-			at += fib_format_prefix(at, &answers[i].route->dst);
-		else
-			*at++ = '-';
-		*at++ = '\t';
-		/* The answers still to come keep their share of the buffer. */
-		if ((size_t)(at - buffer) + length < (i + 1) * ANSWER_SIZE) {
-			at = mempcpy(at, label, length);
-		} else {
-			fwrite_unlocked(buffer, 1, (size_t)(at - buffer), stdout);
-			fputs_unlocked(label, stdout);
-			at = buffer;
-		}
-		*at++ = '\n';
-	}
-	fwrite_unlocked(buffer, 1, (size_t)(at - buffer), stdout);
+	output_span(query->text);
+	output_char('\t');
+	if (answer->route)
+		output_prefix(&answer->route->dst);
+	else
+		output_char('-');
+	output_char('\t');
+	if (answers->several_a_row || !*answer->label)
+		output_cell(answer->label);
+	else
+		output_span(span_of(answer->label));
+	if (!query->row_goes_on)
+		output_char('\n');
 }
 
 static void print_json(const struct answers *answers, const struct query *query,
@@ -107,12 +98,15 @@ static void print_json(const struct answers *answers, const struct query *query,
 {
 	char source[FIB_TEXT_SIZE];
 	const bool has_source = query->src.len && fib_format_address(source, &query->src) > 0;
-	json_t *object = json_pack("{s:s%,s:s?}", "address", query->text.at, query->text.length,
-				   "source", has_source ? source : NULL);
+	char *address = cli_need(strndup(query->text.at, query->text.length));
+	json_t *object = json_pack("{s:o,s:s?}", "address", render_json_text(address), "source",
+				   has_source ? source : NULL);
 
+	free(address);
 	render_json_route(object, answer->route, answer->label);
 	if (answers->explain)
-		render_set(object, "path", explain_json(answers->tables, query));
+		render_set(object, "path",
+			   query->dst.family ? explain_json(answers->tables, query) : json_null());
 	render_print_json(object, 0);
 }
 
@@ -123,16 +117,22 @@ void answers_flush(struct answers *answers)
 
 	resolve(answers, found);
 	answers->count = 0;
-	if (!answers->json && !answers->explain) {
-		print_text(answers->queries, found, count);
-		return;
-	}
 	for (size_t i = 0; i < count; i++) {
+		const struct query *query = &answers->queries[i];
+
+		if (answers->rule_warnings && query->dst.family &&
+		    kernel_warn_if_diverted(answers->tables->kernel, &query->dst, &query->src,
+					    found[i].route) &&
+		    --answers->rule_warnings == 0)
+			cli_warn("further addresses that the rules divert are not named");
 		if (answers->json) {
-			print_json(answers, &answers->queries[i], &found[i]);
+			print_json(answers, query, &found[i]);
 			continue;
 		}
-		print_text(&answers->queries[i], &found[i], 1);
-		explain_print(answers->tables, &answers->queries[i]);
+		print_text(answers, query, &found[i]);
+		if (answers->explain && query->dst.family) {
+			output_flush();
+			explain_print(answers->tables, query);
+		}
 	}
 }

@@ -9,14 +9,18 @@
 #define BATCH 256
 
 struct query {
-	struct span text; /* the address as it was given, which must last until it is answered */
-	struct fib_prefix dst;
+	struct span text; /* printed before the answer, and must last until then */
+	struct fib_prefix
+		dst; /* of no family if there is no address, which is answered as a miss */
 	struct fib_prefix src; /* of length 0 if there is none */
+	bool row_goes_on;      /* the next query's answer belongs to the same row */
 };
 
 struct answers {
 	const struct tables *tables; /* holding VALUES_ARE_ROUTES */
 	bool json, explain;
+	bool several_a_row;
+	unsigned int rule_warnings; /* how many more addresses to name that rules divert */
 	bool any_found;
 	size_t count;
 	struct query queries[BATCH];

@@ -5,6 +5,8 @@
 
 int lookup_main(int argc, char **argv);
 int dump_main(int argc, char **argv);
+int diff_main(int argc, char **argv);
+int aggregate_main(int argc, char **argv);
 int stats_main(int argc, char **argv);
 int dot_main(int argc, char **argv);
 int batch_main(int argc, char **argv);

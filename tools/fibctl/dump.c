@@ -4,6 +4,7 @@
 
 #include "common/cli.h"
 #include "fibctl/commands.h"
+#include "fibctl/output.h"
 #include "fibctl/render.h"
 #include "fibctl/tables.h"
 
@@ -28,18 +29,6 @@ static const struct option options[] = {
 	{0},
 };
 
-static void print_route(const struct fib_route *route, const char *label)
-{
-	fputs_unlocked(render_prefix(&route->dst).text, stdout);
-	if (route->src.len || route->metric) {
-		printf("\t%s\t%s", *label ? label : "-", render_key(route).text);
-	} else if (*label) {
-		putchar_unlocked('\t');
-		fputs_unlocked(label, stdout);
-	}
-	putchar_unlocked('\n');
-}
-
 /* Return: whether it listed any. */
 static bool list(const struct tables *tables, int index, struct fib_cursor cursor, bool json)
 {
@@ -57,7 +46,7 @@ static bool list(const struct tables *tables, int index, struct fib_cursor curso
 				render_print_json(render_json_route(json_object(), route, label),
 						  0);
 			else
-				print_route(route, label);
+				output_route(route, label);
 		}
 		any = true;
 	}
@@ -86,6 +75,7 @@ int dump_main(int argc, char **argv)
 	tables_load(&tables, &source, VALUES_ARE_LABELS, NULL);
 	for (int index = 0; index < FAMILIES; index++)
 		any |= list(&tables, index, cursor, json);
+	output_flush();
 	tables_free(&tables);
 	return any ? CLI_OK : CLI_NOTHING_FOUND;
 }

@@ -12,8 +12,10 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{"lookup", lookup_main, "find the route of each address"},
+	{"lookup", lookup_main, "find the route of each address, or annotate a log"},
 	{"dump", dump_main, "list all routes, or those inside or covering a prefix"},
+	{"diff", diff_main, "list the addresses that two tables route differently"},
+	{"aggregate", aggregate_main, "list the smallest table that routes the same"},
 	{"stats", stats_main, "show a table's shape and memory, and what Linux would need"},
 	{"dot", dot_main, "draw the LPC-trie or the radix tree, for Graphviz"},
 	{"batch", batch_main, "try ip route, rule and nexthop commands on a router of its own"},
@@ -27,17 +29,21 @@ static void print_help(FILE *to)
 	      "Load a route file into libfib, and look inside the table.\n\nCommands:\n",
 	      to);
 	for (size_t i = 0; i < COMMAND_COUNT; i++)
-		fprintf(to, "  %-8s%s\n", commands[i].name, commands[i].summary);
-	fputs("\nFILE is a list of prefixes, CSV, pfx2as, an MRT RIB dump, or the output of\n"
-	      "bgpdump -m or ip route. It may be compressed, and - is standard input.\n"
+		fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].summary);
+	fputs("\nFILE is a list of prefixes or ranges, CSV, JSON, pfx2as, a registry's "
+	      "delegations,\n"
+	      "an MRT RIB dump, or the output of bgpdump -m, ip route or route -n. It may be\n"
+	      "compressed, and - is standard input.\n"
 	      "--kernel in its place reads the routes of this network namespace.\n"
 	      "\nExamples:\n"
 	      "  fibctl lookup routes.txt 192.0.2.1 2001:db8::1\n"
 	      "  ip route | fibctl lookup - 192.0.2.1\n"
 	      "  fibctl dump --label origin-as --inside 192.0.2.0/24 rib.mrt.gz\n"
+	      "  fibctl diff before.txt after.txt\n"
 	      "  fibctl stats --engine lpc routes.txt\n"
 	      "  fibctl dot routes.txt | dot -Tsvg >trie.svg\n"
 	      "\nExit status: 0 if something was found, 1 if nothing was, 2 for trouble.\n"
+	      "diff gives 0 for no difference and 1 for some.\n"
 	      "See also fibctl COMMAND --help, fibctl --version and man fibctl.\n",
 	      to);
 }

@@ -11,13 +11,13 @@
 
 #include "common/cli.h"
 #include "common/progress.h"
-#include "kernel/routes.h"
+#include "kernel/rules.h"
 #include "routefile/span.h"
 
 #define MAX_OPTIONS 32
 
 enum shared_option {
-	OPTION_ENGINE = 256,
+	OPTION_ENGINE = OPTION_FROM + 1,
 	OPTION_KERNEL,
 	OPTION_LINUX_SOURCES,
 	OPTION_LABEL,
@@ -70,7 +70,13 @@ static enum routefile_label parse_label(const char *text)
 /* Return: false if @option is the command's own. */
 static bool take_shared(struct source *source, int option, const char *help)
 {
+	const char *cause;
+
 	switch (option) {
+	case OPTION_FROM:
+		if (fib_parse_address(&source->from, optarg, strlen(optarg), &cause) < 0)
+			cli_die("--from '%s': %s", optarg, cause);
+		break;
 	case OPTION_ENGINE:
 		source->engine = cli_engine("--engine", optarg);
 		break;
@@ -170,14 +176,17 @@ struct fib_prefix source_prefix_option(const char *option, const char *text)
 	return prefix;
 }
 
-void source_load(const struct source *source, struct routefile *file)
+struct fib_mirror *source_load(const struct source *source, struct routefile *file)
 {
 	struct routefile_opts opts = source->reading;
 	char error[ROUTEFILE_ERROR_SIZE];
 
 	if (source->is_kernel) {
-		kernel_routes_load(file, opts.table, source->quiet);
-		return;
+		struct fib_mirror *kernel = kernel_open(file, opts.table, source->quiet);
+
+		if (source_heeds_rules(source))
+			kernel_warn_of_rules(kernel, source->family);
+		return kernel;
 	}
 	if (!source->quiet) {
 		opts.warn = cli_warn;
@@ -185,4 +194,5 @@ void source_load(const struct source *source, struct routefile *file)
 	}
 	if (routefile_read(file, source->path, &opts, error) < 0)
 		cli_die("%s", error);
+	return NULL;
 }

@@ -5,7 +5,11 @@
 
 #include <getopt.h>
 
-#include "routefile/routefile.h"
+#include "fibctl/family.h"
+#include "kernel/routes.h"
+
+/* The value of --from, for the commands that list it among their own options. */
+#define OPTION_FROM 256
 
 struct source {
 	const char *path; /* NULL with --kernel */
@@ -14,6 +18,7 @@ struct source {
 	int family; /* AF_UNSPEC for both */
 	enum fib_engine engine;
 	enum fib_sources sources;
+	struct fib_prefix from; /* the packets' source, or zero */
 	bool quiet;
 };
 
@@ -31,7 +36,13 @@ void source_no_more_operands(int argc, char **argv);
 /* The value of @option as a prefix, or die. */
 struct fib_prefix source_prefix_option(const char *option, const char *text);
 
-/* Fill @file with the routes, or die. */
-void source_load(const struct source *source, struct routefile *file);
+/* Whether to say where the kernel's rules overrule the table that was read. */
+static inline bool source_heeds_rules(const struct source *source)
+{
+	return source->is_kernel && !source->reading.table && !source->quiet;
+}
+
+/* Fill @file with the routes, or die. Return: for kernel_close(); NULL without --kernel. */
+struct fib_mirror *source_load(const struct source *source, struct routefile *file);
 
 #endif

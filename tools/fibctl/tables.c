@@ -86,7 +86,7 @@ static void build_both(struct tables *tables, const struct source *source,
 	for (int index = 0; index < FAMILIES; index++) {
 		const struct fib_opts opts = {
 			.size = sizeof(opts),
-			.family = index == IPV6 ? AF_INET6 : AF_INET,
+			.family = family_at(index),
 			.engine = source->engine,
 			.sources = source->sources,
 			.allocator = allocators ? allocators[index] : NULL,
@@ -105,7 +105,7 @@ void tables_load(struct tables *tables, const struct source *source, enum table_
 		 const struct fib_allocator *const allocators[FAMILIES])
 {
 	*tables = (struct tables){.values = values};
-	source_load(source, &tables->file);
+	tables->kernel = source_load(source, &tables->file);
 	group_by_family(tables);
 	if (values == VALUES_ARE_LABELS) {
 		build_both(tables, source, allocators);
@@ -138,5 +138,6 @@ void tables_free(struct tables *tables)
 {
 	for (int index = 0; index < FAMILIES; index++)
 		fib_destroy(tables->of[index]);
+	kernel_close(tables->kernel);
 	routefile_free(&tables->file);
 }

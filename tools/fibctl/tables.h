@@ -5,8 +5,6 @@
 
 #include "fibctl/source.h"
 
-enum { IPV4, IPV6, FAMILIES };
-
 /* What the tables hold as a route's next hop. */
 enum table_values {
 	VALUES_ARE_LABELS,
@@ -18,17 +16,8 @@ struct tables {
 	struct fib_table *of[FAMILIES];
 	size_t first[FAMILIES], count[FAMILIES]; /* each family's part of file.routes */
 	enum table_values values;
+	struct fib_mirror *kernel; /* with --kernel, else NULL */
 };
-
-static inline int family_index(int family)
-{
-	return family == AF_INET6 ? IPV6 : IPV4;
-}
-
-static inline const char *family_name(int index)
-{
-	return index == IPV6 ? "IPv6" : "IPv4";
-}
 
 /* @allocators is NULL, or has one for each family. */
 void tables_load(struct tables *tables, const struct source *source, enum table_values values,

@@ -6,7 +6,7 @@ endif
 kernel_routes_dep = declare_dependency(
   link_with: static_library(
     'kernel_routes',
-    get_option('netlink') ? 'routes.c' : 'absent.c',
+    get_option('netlink') ? ['routes.c', 'rules.c'] : 'absent.c',
     dependencies: kernel_routes_deps,
   ),
   dependencies: kernel_routes_deps,

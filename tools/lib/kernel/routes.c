@@ -171,7 +171,7 @@ static struct fib_mirror *read_kernel(void)
 	return mirror;
 }
 
-void kernel_routes_load(struct routefile *file, const char *table, bool quiet)
+struct fib_mirror *kernel_open(struct routefile *file, const char *table, bool quiet)
 {
 	const uint32_t id = table_id(table);
 	struct fib_mirror *mirror = read_kernel();
@@ -193,5 +193,11 @@ void kernel_routes_load(struct routefile *file, const char *table, bool quiet)
 			"of the same metric",
 			loader->left_out);
 	free(loader);
-	fib_mirror_close(mirror);
+	return mirror;
+}
+
+void kernel_close(struct fib_mirror *mirror)
+{
+	if (mirror)
+		fib_mirror_close(mirror);
 }

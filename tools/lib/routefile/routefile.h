@@ -63,6 +63,9 @@ int routefile_parse(struct routefile *file, const char *name, const void *data, 
  */
 int routefile_add(struct routefile *file, const struct fib_route *route, const char *label);
 
+/* Number the label @text in @file, which may be zeroed. Return: 0, -ENOSPC or -ENOMEM. */
+int routefile_add_label(struct routefile *file, const char *text, uint32_t *label);
+
 /* A label's text, which is "" for ROUTEFILE_NO_LABEL. */
 const char *routefile_label(const struct routefile *file, uint32_t label);
 

@@ -222,6 +222,13 @@ int routefile_add(struct routefile *file, const struct fib_route *route, const c
 	return store_apply(file, FIB_OP_ADD, &copy, span_of(label), false);
 }
 
+int routefile_add_label(struct routefile *file, const char *text, uint32_t *label)
+{
+	if (!file->store && !open_store(file))
+		return -ENOMEM;
+	return number_label(file, span_of(text), label);
+}
+
 const char *routefile_label(const struct routefile *file, uint32_t label)
 {
 	return label == ROUTEFILE_NO_LABEL ? "" : file->store->labels[label];
