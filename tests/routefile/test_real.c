@@ -64,9 +64,8 @@ static void a_cut_off_dump_loads_only_on_request(void **state)
 		    0);
 	assert_contains(error, "offset");
 	assert_contains(error, "cut off");
-	/* libarchive drops up to 64 KiB before the cut, which is some 40 prefixes here. */
-	assert_in_range(compare_with_expected("routeviews6-20151101-truncated", ".mrt.bz2", true),
-			0, 40);
+	assert_int_equal(compare_with_expected("routeviews6-20151101-truncated", ".mrt.bz2", true),
+			 0);
 }
 
 static void an_updates_file_points_to_bgpdump(void **state)

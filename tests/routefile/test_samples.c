@@ -136,6 +136,39 @@ static void check_utf16(const struct sample *sample, const char *encoding)
 	assert_contains(outcome(wide, (size_t)(to - wide) - 1, DEFAULTS), "UTF-16 text is damaged");
 }
 
+/* @changed holds @size compressed bytes. Join two copies, and damage the second's first bytes. */
+static void check_two_members(const struct sample *sample, size_t size)
+{
+	char *second = memcpy(changed + size, changed, size);
+
+	assert_string_equal(outcome(changed, 2 * size, DEFAULTS), sample->routes);
+	for (size_t i = 0; i < 3; i++) {
+		const char byte = second[i];
+
+		second[i] = 0;
+		assert_contains(outcome(changed, 2 * size, DEFAULTS), "error: f:");
+		second[i] = byte;
+		assert_contains(outcome(changed, size + i + 1, DEFAULTS), "error: f:");
+	}
+}
+
+/* No flipped bit gives other routes, and the options excuse none in gzip's CRC. */
+static void check_damage(const struct sample *sample, size_t size, int filter)
+{
+	for (size_t i = 3; i < size && filter != ARCHIVE_FILTER_ZSTD; i++) {
+		changed[i] ^= 4;
+
+		const char *result = outcome(changed, size, DEFAULTS);
+		if (strncmp(result, "error: ", strlen("error: ")) != 0)
+			assert_string_equal(result, sample->routes);
+		if (filter == ARCHIVE_FILTER_GZIP && i >= size - 8)
+			assert_contains(outcome(changed, size,
+						(struct routefile_opts){.allow_truncated = true}),
+					"gzip data is damaged");
+		changed[i] ^= 4;
+	}
+}
+
 static void check_compressed(const struct sample *sample, int filter)
 {
 	struct archive *writer = archive_write_new();
@@ -157,6 +190,8 @@ static void check_compressed(const struct sample *sample, int filter)
 	for (size_t cut = 1; cut < size; cut++)
 		assert_contains(outcome(changed, cut, DEFAULTS), "error: f:");
 	assert_contains(outcome(changed, size - 12, DEFAULTS), "cut off");
+	check_damage(sample, size, filter);
+	check_two_members(sample, size);
 }
 
 static void gives_its_routes_however_it_is_saved(void **state)
@@ -170,6 +205,7 @@ static void gives_its_routes_however_it_is_saved(void **state)
 	check_compressed(sample, ARCHIVE_FILTER_GZIP);
 	check_compressed(sample, ARCHIVE_FILTER_BZIP2);
 	check_compressed(sample, ARCHIVE_FILTER_XZ);
+	check_compressed(sample, ARCHIVE_FILTER_ZSTD);
 }
 
 int main(void)

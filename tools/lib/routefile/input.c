@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Bytes from a descriptor or from memory, decompressed by libarchive. */
+/* Bytes from a descriptor or from memory, as lines or records. */
 #include "routefile/input.h"
 
-#include <archive.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,96 +16,55 @@ static int fail(struct input *in, int code, const char *error)
 	return -code;
 }
 
-static int fail_in_archive(struct input *in)
-{
-	const char *error = archive_error_string(in->archive);
-
-	if (!error)
-		error = "the compressed data is damaged or cut off";
-	/* libarchive has no code for this; liblzma's is passed on as "no progress". */
-	in->cut_off = strcasestr(error, "truncated") || strcasestr(error, "no progress");
-	return fail(in, EIO, in->cut_off ? "the compressed data is cut off" : error);
-}
-
 int input_open_plain(struct input *in, int fd)
 {
 	*in = (struct input){.fd = fd, .capacity = 2 * ROOM, .buffer = calloc(1, 2 * ROOM + 1)};
 	return in->buffer ? 0 : fail(in, ENOMEM, NULL);
 }
 
-static int open_archive(struct input *in, int fd, const void *data, size_t size)
+static int open_decompressor(struct input *in, int fd, struct span memory)
 {
-	struct archive_entry *entry;
-
 	if (input_open_plain(in, fd) < 0)
 		return -ENOMEM;
-	in->archive = archive_read_new();
-	if (!in->archive)
-		return fail(in, ENOMEM, NULL);
-	archive_read_support_filter_gzip(in->archive);
-	archive_read_support_filter_bzip2(in->archive);
-	archive_read_support_filter_xz(in->archive);
-	archive_read_support_filter_zstd(in->archive);
-	archive_read_support_format_raw(in->archive);
-	archive_read_support_format_empty(in->archive);
-
-	int status = fd >= 0 ? archive_read_open_fd(in->archive, fd, CHUNK)
-			     : archive_read_open_memory(in->archive, data, size);
-	if (status == ARCHIVE_OK)
-		status = archive_read_next_header(in->archive, &entry);
-	/* A stream that fails in its first block passes for empty, with the error left behind. */
-	in->ended = status == ARCHIVE_EOF && !archive_error_string(in->archive);
-	return status == ARCHIVE_OK || in->ended ? 0 : fail_in_archive(in);
+	in->decompressor = decompressor_open(fd, memory);
+	return in->decompressor ? 0 : fail(in, ENOMEM, NULL);
 }
 
 int input_open_compressed(struct input *in, int fd)
 {
-	return open_archive(in, fd, NULL, 0);
+	return open_decompressor(in, fd, (struct span){0});
 }
 
 int input_open_memory(struct input *in, const void *data, size_t size)
 {
-	return open_archive(in, -1, data, size);
+	return open_decompressor(in, -1, (struct span){data, size});
 }
 
 void input_close(struct input *in)
 {
 	if (in->utf16)
 		iconv_close(in->converter);
-	archive_read_free(in->archive);
+	decompressor_close(in->decompressor);
 	free(in->utf16);
 	free(in->buffer);
 }
 
 uint64_t input_position(const struct input *in)
 {
-	return (uint64_t)archive_filter_bytes(in->archive, -1);
+	return decompressor_position(in->decompressor);
 }
 
 /* Return: the bytes copied to @to, 0 at the end, or a negative errno. */
 static ssize_t pull(struct input *in, char *to, size_t size)
 {
-	if (!in->archive) {
+	if (!in->decompressor) {
 		const ssize_t got = read(in->fd, to, size);
 		return got < 0 ? fail(in, errno, NULL) : got;
 	}
-	while (in->block.length == 0) {
-		const void *data;
-		la_int64_t offset;
-		const int status =
-			archive_read_data_block(in->archive, &data, &in->block.length, &offset);
 
-		if (status != ARCHIVE_OK) {
-			in->block.length = 0;
-			return status == ARCHIVE_EOF ? 0 : fail_in_archive(in);
-		}
-		in->block.at = data;
-	}
-	if (size > in->block.length)
-		size = in->block.length;
-	memcpy(to, in->block.at, size);
-	in->block = span_from(in->block, size);
-	return (ssize_t)size;
+	const ssize_t got = decompressor_read(in->decompressor, to, (unsigned int)size, &in->error);
+	in->cut_off = got == -ENODATA;
+	return got;
 }
 
 /* Move what can be converted from @in->utf16 to the window. */

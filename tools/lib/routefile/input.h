@@ -5,7 +5,7 @@
 
 #include <iconv.h>
 
-#include "routefile/span.h"
+#include "routefile/decompress.h"
 
 /* Above the longest line that bgpdump can print for a 64 KiB BGP message. */
 #define INPUT_MAX_LINE ((size_t)256 * 1024)
@@ -20,9 +20,8 @@ struct input {
 	bool cut_off;	   /* and whether that was a compressed stream which ended early */
 
 	int fd;
-	struct archive *archive; /* NULL to read @fd as it is */
-	struct span block;	 /* decompressed, but not yet in the window */
-	char *utf16;		 /* if the text is UTF-16: bytes not yet converted */
+	struct decompressor *decompressor; /* NULL to read @fd as it is */
+	char *utf16;			   /* if the text is UTF-16: bytes not yet converted */
 	size_t utf16_length;
 	iconv_t converter;
 };
