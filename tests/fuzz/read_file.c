@@ -40,6 +40,10 @@ void read_file(const void *data, size_t size, size_t choice)
 {
 	const struct routefile_opts opts = {
 		.label = choice & 1 ? ROUTEFILE_ORIGIN_AS : ROUTEFILE_NEXT_HOP,
+		.extent = choice % 3 ? ROUTEFILE_EXTENT_AUTO
+				     : (enum routefile_extent)(choice / 3 %
+							       (ROUTEFILE_EXTENT_WILDCARD + 1)),
+		.table = choice % 5 ? NULL : "100",
 		.allow_truncated = choice & 2,
 		.mask_host_bits = choice & 4,
 		.peer = choice % 7 ? NULL : "64496",

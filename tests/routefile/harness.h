@@ -6,7 +6,8 @@
 #include "routefile/routefile.h"
 #include "support/test.h"
 
-#define DEFAULTS ((struct routefile_opts){0})
+#define DEFAULTS	((struct routefile_opts){0})
+#define WITH(text, ...) outcome(text, strlen(text), (struct routefile_opts){__VA_ARGS__})
 
 /*
  * The routes of a file named "f", as "prefix[ from source][ metric n][=label]\n" in order, or

@@ -1,4 +1,4 @@
-foreach name : ['lines', 'mrt', 'real', 'samples', 'updates']
+foreach name : ['everyday', 'extents', 'json', 'lines', 'mrt', 'real', 'samples', 'updates']
   test(
     'routefile_' + name,
     executable(
@@ -6,7 +6,7 @@ foreach name : ['lines', 'mrt', 'real', 'samples', 'updates']
       files('test_' + name + '.c', 'harness.c'),
       dependencies: [routefile_dep, archive_dep, test_support_dep],
     ),
-    workdir: meson.current_source_dir() / 'samples',
+    workdir: meson.current_source_dir() / (name == 'everyday' ? name : 'samples'),
     env: test_env,
     suite: 'routefile',
   )

@@ -6,8 +6,6 @@
 
 #include "harness.h"
 
-#define WITH(text, ...) outcome(text, strlen(text), (struct routefile_opts){__VA_ARGS__})
-
 static void a_mistyped_first_route_is_no_title(void **state)
 {
 	static const char *const lines[] = {
@@ -27,7 +25,7 @@ static void a_mistyped_first_route_is_no_title(void **state)
 		"defualt dev eth0",
 		"blackhol 192.0.2.0/24",
 		"1.0.0.0\t33\t1",
-		"1.0.0.0\t24.0\t1",
+		"1.0.0.0\t24.5\t1",
 		"010.0.0.0/8",
 		"10/33",
 		"::/129",
@@ -58,8 +56,6 @@ static void errors_name_the_line_and_the_cause(void **state)
 	(void)state;
 	assert_refused("10/8\r\n\r\n192.0.2.77/24\r\n", "f:3", "write 192.0.2.0/24");
 	assert_refused("10/8\nTotal: 1\n", "f:2", "'Total:'");
-	assert_refused("192.0.2.10-192.0.2.20\n", "f:1", "range");
-	assert_refused("192.0.2.10 - 192.0.2.20\n", "f:1", "range");
 	assert_refused("2001:db8::%1/64\n", "f:1", "zone");
 	assert_refused("10/8,\"two\nlines\"\n", "f:1", "quote");
 	assert_refused("10/8\n\033[35m192.0.2.0/24 \033[0mdev eth0\n", "f:2", "colour");
@@ -91,7 +87,6 @@ static void a_label_is_any_text(void **state)
 		"\xe9t\xe9",
 		"-",
 		"%s%n",
-		"10.0.0.0/16",
 		"local",
 		"#1",
 		"FE80::1",
@@ -104,6 +99,9 @@ static void a_label_is_any_text(void **state)
 		snprintf(routes, sizeof(routes), "10.0.0.0/8=%s\n", labels[i / 2]);
 		assert_routes(text, routes);
 	}
+	assert_routes("10/8\t10.0.0.0/16\n", "10.0.0.0/8=10.0.0.0/16\n");
+	assert_refused("10/8 10.0.0.0/16\n", "f:1", "several prefixes");
+	assert_refused("10.0.0.1-10.0.0.2, 11.0.0.1-11.0.0.2\n", "f:1", "several prefixes");
 	assert_routes("10/8 # a comment\n", "10.0.0.0/8\n");
 	assert_routes("10/8,Acme, Inc.,,\n", "10.0.0.0/8=Acme, Inc.\n");
 	assert_routes("\"10/8\" \"a b\"\n", "10.0.0.0/8=a b\n");
@@ -114,8 +112,6 @@ static void a_number_after_an_address_is_a_length_only_where_it_can_be(void **st
 	(void)state;
 	assert_routes("10.0.0.0 8\n192.0.2.0 24\n", "10.0.0.0/8\n192.0.2.0/24\n");
 	assert_routes("10.0.0.0 255.0.0.0 a\n", "10.0.0.0/8=a\n");
-	assert_routes("192.0.2.1 5\n192.0.2.2 64496\n", "192.0.2.1/32=5\n192.0.2.2/32=64496\n");
-	assert_routes("10/8 1\n192.0.2.0 24\n", "10.0.0.0/8=1\n192.0.2.0/32=24\n");
 	assert_routes("ip,label\n192.0.2.0,24\n", "192.0.2.0/32=24\n");
 	assert_refused("10.0.0.0\tx\t1\n192.0.2.0\t24\t2\n", "f:1", "no prefix length");
 	assert_refused("10.0.0.0\t8\t1\n192.0.2.0\n", "f:2", "missing");
@@ -188,6 +184,38 @@ static void only_one_of_ips_tables_is_taken(void **state)
 	assert_refused("10/8 from 11/8 dev a\n12/8\n", "f:1", "only an IPv6 route");
 }
 
+static void routes_without_a_table_are_mains_unless_none_has_one(void **state)
+{
+	(void)state;
+	assert_string_equal(WITH("10/8 dev a\n11/8\n\tnexthop dev b\n", .table = "7"),
+			    "10.0.0.0/8=dev a\n11.0.0.0/8=nexthop dev b\n");
+	assert_contains(warnings(), "no route names its table");
+	assert_string_equal(WITH("10/8 dev a\n11/8 dev b table 8\n", .table = "7"), "");
+	assert_contains(warnings(), "picks one): 2");
+}
+
+static void a_route_is_dead_if_all_its_paths_are(void **state)
+{
+	(void)state;
+	assert_string_equal(WITH("10/8\n\tnexthop dev a dead\n\tnexthop dev b\n"
+				 "11/8\n\tnexthop dev a dead\n\tnexthop dev b dead\n"
+				 "12/8 dev dead linkdown\n13/8 dev a dead\n",
+				 0),
+			    "10.0.0.0/8=nexthop dev a dead nexthop dev b\n"
+			    "12.0.0.0/8=dev dead linkdown\n");
+	assert_contains(warnings(), "dead routes: 2");
+	assert_routes("10/8\tdev a dead linkdown\tmetric 5\n",
+		      "10.0.0.0/8 metric 5=dev a dead linkdown\n");
+}
+
+static void console_listings_are_refused_by_name(void **state)
+{
+	(void)state;
+	assert_refused("10.1.0.0/16 unicast [s4 12:00:00] * (200)\n", "f:1", "BIRD");
+	assert_refused("Codes: L - local\nS* 0.0.0.0/0 [1/0] via 192.0.2.1\n", "f:1", "Cisco");
+	assert_refused("10.0.0.0/8   *[Static/5] 1d\n", "f:1", "Junos");
+}
+
 static void bgpdump_lines_offer_a_peer_and_an_origin(void **state)
 {
 	static const char text[] =
@@ -240,6 +268,9 @@ int main(void)
 		cmocka_unit_test(the_first_of_two_routes_stays_and_a_differing_label_is_reported),
 		cmocka_unit_test(default_takes_its_family_from_its_line),
 		cmocka_unit_test(only_one_of_ips_tables_is_taken),
+		cmocka_unit_test(routes_without_a_table_are_mains_unless_none_has_one),
+		cmocka_unit_test(a_route_is_dead_if_all_its_paths_are),
+		cmocka_unit_test(console_listings_are_refused_by_name),
 		cmocka_unit_test(bgpdump_lines_offer_a_peer_and_an_origin),
 		cmocka_unit_test(a_line_may_be_256_kib_long_and_no_longer),
 		cmocka_unit_test(an_empty_file_is_an_empty_table_with_a_warning),

@@ -23,6 +23,7 @@ enum shared_option {
 	OPTION_LABEL,
 	OPTION_PEER,
 	OPTION_COLUMN,
+	OPTION_EXTENT,
 	OPTION_TABLE,
 	OPTION_MASK_HOST_BITS,
 	OPTION_ALLOW_TRUNCATED,
@@ -36,6 +37,7 @@ static const struct option shared_options[] = {
 	{"label", required_argument, NULL, OPTION_LABEL},
 	{"peer", required_argument, NULL, OPTION_PEER},
 	{"column", required_argument, NULL, OPTION_COLUMN},
+	{"extent", required_argument, NULL, OPTION_EXTENT},
 	{"table", required_argument, NULL, OPTION_TABLE},
 	{"mask-host-bits", no_argument, NULL, OPTION_MASK_HOST_BITS},
 	{"allow-truncated", no_argument, NULL, OPTION_ALLOW_TRUNCATED},
@@ -52,6 +54,8 @@ static const char shared_help[] =
 	"  --label KIND        label BGP routes by next-hop (the default) or origin-as\n"
 	"  --peer PEER         take one BGP peer's routes, by address or AS number\n"
 	"  --column NAME       take labels from this column of a file with a header\n"
+	"  --extent KIND       what follows a bare address: its length, the end of its range,\n"
+	"                      a count or a wildcard mask; or host, if that is only a label\n"
 	"  --table TABLE       take this routing table instead of main\n"
 	"  --mask-host-bits    read 192.0.2.77/24 as 192.0.2.0/24\n"
 	"  --allow-truncated   use what comes before the cut in a cut-off file\n"
@@ -65,6 +69,21 @@ static enum routefile_label parse_label(const char *text)
 	if (span_among(span_of(text), "origin-as origin asn"))
 		return ROUTEFILE_ORIGIN_AS;
 	cli_die("--label takes next-hop or origin-as, not '%s'; --column picks a column", text);
+}
+
+static enum routefile_extent parse_extent(const char *text)
+{
+	static const char *const names[] = {
+		[ROUTEFILE_EXTENT_HOST] = "host",	  [ROUTEFILE_EXTENT_LENGTH] = "length",
+		[ROUTEFILE_EXTENT_RANGE] = "range",	  [ROUTEFILE_EXTENT_COUNT] = "count",
+		[ROUTEFILE_EXTENT_WILDCARD] = "wildcard",
+	};
+
+	for (size_t i = ROUTEFILE_EXTENT_HOST; i < sizeof(names) / sizeof(names[0]); i++) {
+		if (span_among(span_of(text), names[i]))
+			return (enum routefile_extent)i;
+	}
+	cli_die("--extent takes host, length, range, count or wildcard, not '%s'", text);
 }
 
 /* Return: false if @option is the command's own. */
@@ -95,6 +114,9 @@ static bool take_shared(struct source *source, int option, const char *help)
 		break;
 	case OPTION_COLUMN:
 		source->reading.column = optarg;
+		break;
+	case OPTION_EXTENT:
+		source->reading.extent = parse_extent(optarg);
 		break;
 	case OPTION_TABLE:
 		source->reading.table = optarg;
@@ -130,9 +152,10 @@ static void take_file(struct source *source, int argc, char **argv)
 {
 	const struct routefile_opts *reading = &source->reading;
 
-	if (source->is_kernel && (reading->label || reading->peer || reading->column))
-		cli_die("--label, --peer and --column are for files, so they do not go with "
-			"--kernel");
+	if (source->is_kernel &&
+	    (reading->label || reading->peer || reading->column || reading->extent))
+		cli_die("--label, --peer, --column and --extent are for files, so they "
+			"do not go with --kernel");
 	if (source->is_kernel)
 		return;
 	if (optind == argc)

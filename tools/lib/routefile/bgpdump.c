@@ -99,7 +99,7 @@ int bgpdump_read(struct text *t, const struct line *line)
 				   SPAN_ARGS(fields[PEER_ADDRESS]), SPAN_ARGS(fields[PEER_AS]));
 
 	int error = reader_prefix(r, fields[PREFIX], &prefix);
-	if (error || !peers_admit(r, &peer))
+	if (error || !peers_admit(r, &peer) || !reader_admit_bgp(r, &prefix))
 		return error;
 	error = text_hold(t, op, &prefix);
 	return error || op == FIB_OP_REMOVE ? error : read_label(t, fields);

@@ -1,146 +1,71 @@
 /* SPDX-License-Identifier: MIT */
-/* Tables whose header line names their columns. */
-#include <ctype.h>
-#include <stdio.h>
+/* The rows of a table whose header names its columns. */
+#include "routefile/extent.h"
 
-#include "routefile/text.h"
-
-#define MAX_COLUMNS 1024
-#define NAME_SIZE   48
-
-/* In order of preference within each kind, as letters and digits alone. */
-static const struct {
-	enum column column;
-	const char *names;
-} known[] = {
-	{COLUMN_PREFIX, "prefix prefixes cidr ipprefix ipv4prefix ipv6prefix dstprefix pfx nlri"},
-	{COLUMN_PREFIX, "network subnet route destination dest dst net netblock iprange"},
-	{COLUMN_PREFIX, "address addr ip ipaddress networkaddress"},
-	{COLUMN_LENGTH, "length len prefixlength prefixlen plen masklen masklength bits"},
-	{COLUMN_LENGTH, "mask netmask subnetmask genmask"},
-	{COLUMN_LABEL, "label"},
-	{COLUMN_LABEL, "nexthop nh gateway gw via"},
-	{COLUMN_LABEL, "originas asn as origin value"},
-	{COLUMN_LABEL, "name description comment country interface iface dev"},
-	{COLUMN_METRIC, "metric"},
-	{COLUMN_FROM, "from srcprefix sourceprefix"},
-};
-
-#define KNOWN_COUNT ((int)(sizeof(known) / sizeof(known[0])))
-#define UNKNOWN	    KNOWN_COUNT
-#define CHOSEN	    (-1)
-
-#define ACTION_NAMES "action op operation event type kind change update aw"
-
-static struct span simplify(char name[NAME_SIZE], struct span text)
+/* Split an aligned row, whose cells may hold single spaces. Return: whether it fits the header. */
+static bool split_at_gaps(const struct layout *layout, struct span line, struct field *cells)
 {
-	size_t length = 0;
+	int count = 0;
 
-	for (size_t i = 0; i < text.length && length < NAME_SIZE - 1; i++) {
-		const unsigned char c = (unsigned char)text.at[i];
-		if (isalnum(c) || c >= 0x80)
-			name[length++] = (char)c;
+	if (layout->separator != ' ' || span_has(line, '"'))
+		return false;
+	for (line = span_trim(line); line.length && count < layout->count; count++) {
+		const char *gap = memmem(line.at, line.length, "  ", 2);
+		const size_t length = gap ? (size_t)(gap - line.at) : line.length;
+
+		cells[count] = (struct field){.text = {line.at, length}};
+		line = span_trim(span_from(line, length));
 	}
-	name[length] = '\0';
-	return (struct span){name, length};
-}
-
-/* Return: the row of known[] that has the name @text, CHOSEN or UNKNOWN. */
-static int rank_name(const struct text *t, struct span text)
-{
-	char name[NAME_SIZE], chosen[NAME_SIZE];
-	const struct span simple = simplify(name, text);
-	int rank = 0;
-
-	if (t->reader->opts.column &&
-	    span_among(simple, simplify(chosen, span_of(t->reader->opts.column)).at))
-		return CHOSEN;
-	while (rank < KNOWN_COUNT && !span_among(simple, known[rank].names))
-		rank++;
-	return rank;
-}
-
-static enum column column_of(int rank)
-{
-	return rank == CHOSEN || rank == UNKNOWN ? COLUMN_LABEL : known[rank].column;
-}
-
-static bool parse_with(const struct text *t, struct span line, char separator,
-		       struct layout *layout)
-{
-	int best[COLUMN_KINDS], named = 0, unknown = 0;
-	char name[NAME_SIZE];
-
-	*layout = (struct layout){.line = t->reader->place, .separator = separator};
-	for (int kind = 0; kind < COLUMN_KINDS; kind++) {
-		layout->position[kind] = -1;
-		best[kind] = UNKNOWN + 1;
-	}
-	for (int i = 0; line.length && i < MAX_COLUMNS; i++) {
-		const struct span text = span_field(&line, separator).text;
-		const int rank = rank_name(t, text);
-		const enum column column = column_of(rank);
-		const bool action = i == 0 && span_among(simplify(name, text), ACTION_NAMES);
-
-		if (!text.length)
-			continue;
-		named++;
-		unknown += rank == UNKNOWN && !action;
-		layout->count = i + 1;
-		layout->starts_with_action |= action;
-		if (rank >= best[column])
-			continue;
-		best[column] = rank;
-		layout->position[column] = i;
-		if (column == COLUMN_LABEL)
-			snprintf(layout->label_name, sizeof(layout->label_name), "%.*s",
-				 SPAN_ARGS(text));
-	}
-	layout->unused = named;
-	for (int kind = 0; kind < COLUMN_KINDS; kind++)
-		layout->unused -= layout->position[kind] >= 0;
-	/* "Route table of May" is a title, although its first word is a name. */
-	return layout->position[COLUMN_PREFIX] >= 0 && (separator == ' ' ? !unknown : named > 0);
-}
-
-bool columns_parse_header(const struct text *t, struct span line, struct layout *layout)
-{
-	for (const char *separator = "\t,;|"; *separator; separator++) {
-		if (span_has(line, *separator) && parse_with(t, line, *separator, layout))
-			return true;
-	}
-	/* One name of several words, such as "IP prefix", or several names. */
-	return parse_with(t, line, ',', layout) || parse_with(t, line, ' ', layout);
+	return !line.length && count == layout->count;
 }
 
 bool columns_hold_prefix(const struct layout *layout, struct span line)
 {
-	for (int i = 0; i < layout->position[COLUMN_PREFIX]; i++)
-		span_field(&line, layout->separator);
+	struct field cells[MAX_COLUMNS];
+	struct span prefix = {line.at, 0};
 
-	const struct span prefix = span_field(&line, layout->separator).text;
+	if (split_at_gaps(layout, line, cells)) {
+		prefix = cells[layout->position[COLUMN_PREFIX]].text;
+	} else {
+		for (int i = 0; i <= layout->position[COLUMN_PREFIX]; i++)
+			prefix = span_field(&line, layout->separator).text;
+	}
 	return span_resembles_address(prefix) || span_among(prefix, "default");
+}
+
+/* Between blanks an empty cell leaves no trace, so only the last one can be told to be missing. */
+static int fewest_cells(const struct layout *layout)
+{
+	return layout->separator == ' ' && layout->unknown ? layout->count - 1 : 0;
+}
+
+static int count_words(struct span line)
+{
+	int count = 0;
+
+	while (span_field(&line, ' ').text.length)
+		count++;
+	return count;
 }
 
 bool columns_adopt(struct text *t, const struct line *line)
 {
 	struct layout *layout = &t->layout;
 	const int *position = layout->position;
-	const char *chosen = t->reader->opts.column;
 
 	if (!layout->line || (layout->starts_with_action && span_among(line->head, "A W")))
 		return false;
-
-	if (!columns_hold_prefix(layout, line->all))
+	if (!columns_hold_prefix(layout, line->all) ||
+	    count_words(line->all) < fewest_cells(layout))
 		return false;
-	t->reader->column_found = chosen && rank_name(t, span_of(layout->label_name)) == CHOSEN;
+	t->reader->column_found = layout->label_is_chosen;
 	/* A prefix and a label read the same without a header, however the rows are aligned. */
-	if (position[COLUMN_PREFIX] == 0 &&
+	if (position[COLUMN_PREFIX] == 0 && !layout->needs_extent &&
 	    (layout->count == 1 || (position[COLUMN_LABEL] == layout->count - 1 &&
-				    !layout->unused && position[COLUMN_LENGTH] < 0 &&
+				    !layout->unused && position[COLUMN_EXTENT] < 0 &&
 				    position[COLUMN_METRIC] < 0 && position[COLUMN_FROM] < 0)))
 		return false;
-	if (layout->unused && !chosen)
+	if (layout->unused && !t->reader->opts.column && position[COLUMN_DEVICE] < 0)
 		reader_warn(
 			t->reader,
 			"labels come from %s%s (fibctl --column picks another); unused columns: %d",
@@ -150,14 +75,15 @@ bool columns_adopt(struct text *t, const struct line *line)
 	return true;
 }
 
-static int split_row(struct text *t, struct span line, struct field fields[COLUMN_KINDS])
+static int split_row(struct text *t, struct span line, struct field *cells)
 {
 	const struct layout *layout = &t->layout;
 	const char separator = layout->separator;
+	int count = 0;
 
 	while (line.length && line.at[line.length - 1] == separator)
 		line.length--;
-	for (int i = 0; i < layout->count && line.length; i++) {
+	for (; count < layout->count && line.length; count++) {
 		const struct span from_here = line;
 		struct field field = span_field(&line, separator);
 
@@ -165,44 +91,107 @@ static int split_row(struct text *t, struct span line, struct field fields[COLUM
 			return reader_fail(t->reader,
 					   "a quote is not closed; a field cannot span lines");
 		/* A label in the last column may hold the separator. */
-		if (i == layout->count - 1 && i == layout->position[COLUMN_LABEL] && line.length) {
+		if (count == layout->count - 1 && count == layout->position[COLUMN_LABEL] &&
+		    line.length) {
 			field = (struct field){.text = span_trim(from_here)};
 			line.length = 0;
 		}
-		for (int kind = 0; kind < COLUMN_KINDS; kind++) {
-			if (layout->position[kind] == i)
-				fields[kind] = field;
-		}
+		cells[count] = field;
 	}
-	if (line.length)
-		return reader_fail(t->reader, "the row has more columns than the header's %d",
-				   layout->count);
+	if (line.length || count < fewest_cells(layout))
+		return reader_fail(t->reader, "the row has %s columns than the header's %d",
+				   line.length ? "more" : "fewer", layout->count);
+	while (count < layout->count)
+		cells[count++] = (struct field){.text = span_of("")};
 	return 0;
+}
+
+static struct field cell_of(const struct layout *layout, const struct field *cells,
+			    enum column column)
+{
+	return layout->position[column] < 0 ? (struct field){.text = span_of("")}
+					    : cells[layout->position[column]];
+}
+
+/* No column is known to give the extent of @address, so it is a host unless some other could. */
+static int hold_host(struct text *t, const struct layout *layout, const struct field *cells,
+		     struct span address)
+{
+	const int own = layout->position[COLUMN_PREFIX];
+	struct fib_prefix parsed;
+
+	if (layout->extent == ROUTEFILE_EXTENT_HOST || !span_address(address, &parsed))
+		return extent_hold_written(t, FIB_OP_ADD, address);
+	for (int i = 0; i < layout->count; i++) {
+		const struct span text = cells[i].text;
+
+		/* Numbers before the address are mostly those of the rows. */
+		if (i != own && layout->doubtful[i] &&
+		    (i > own ? extent_resembles(text) : extent_suits(address, text)))
+			return extent_refuse(t, address, text);
+	}
+	if (layout->needs_extent || layout->extent)
+		return reader_fail(t->reader,
+				   "no column says where the range from '%.*s' ends; name one "
+				   "end, length or count, or use fibctl --extent host",
+				   SPAN_ARGS(address));
+	return text_hold_written(t, FIB_OP_ADD, address);
+}
+
+/* "route -n" writes 0.0.0.0 or * for no gateway, - for a route that rejects, and * for no device.
+ */
+static int append_path(struct text *t, struct span gateway, struct span device)
+{
+	const bool on_link = span_among(gateway, "0.0.0.0 *");
+	const struct span words[] = {span_of("via "), gateway, span_of(" "), span_of("dev "),
+				     device};
+	int error = 0;
+
+	if (span_among(device, "- *"))
+		return text_append(t,
+				   span_of(span_among(gateway, "-") ? "unreachable" : "blackhole"));
+	for (size_t i = on_link ? 3 : 0; !error && i < sizeof(words) / sizeof(words[0]); i++)
+		error = text_append(t, words[i]);
+	return error;
+}
+
+int columns_hold_row(struct text *t, const struct layout *layout, const struct field *cells)
+{
+	const struct span prefix = span_trim(cell_of(layout, cells, COLUMN_PREFIX).text);
+	const struct span from = cell_of(layout, cells, COLUMN_FROM).text;
+	const struct span metric = cell_of(layout, cells, COLUMN_METRIC).text;
+	const struct field label = cell_of(layout, cells, COLUMN_LABEL);
+	int error;
+
+	if (span_has(prefix, '/')) {
+		t->slash_seen = true;
+		error = text_hold_written(t, FIB_OP_ADD, prefix);
+	} else if (layout->position[COLUMN_EXTENT] >= 0) {
+		error = extent_hold(t, FIB_OP_ADD, prefix, layout->extent,
+				    span_trim(cell_of(layout, cells, COLUMN_EXTENT).text));
+	} else {
+		error = hold_host(t, layout, cells, prefix);
+	}
+	if (!error && from.length)
+		error = text_set_source(t, from);
+	if (!error && metric.length)
+		error = text_set_metric(t, metric);
+	if (error || layout->position[COLUMN_DEVICE] < 0)
+		return error ? error : text_append_field(t, label);
+	return append_path(t, label.text, cell_of(layout, cells, COLUMN_DEVICE).text);
 }
 
 int columns_read(struct text *t, struct span line)
 {
-	struct field fields[COLUMN_KINDS];
+	struct field cells[MAX_COLUMNS];
+	const int error = split_at_gaps(&t->layout, line, cells) ? 0 : split_row(t, line, cells);
 
-	for (int kind = 0; kind < COLUMN_KINDS; kind++)
-		fields[kind] = (struct field){.text = {line.at, 0}};
-
-	int error = split_row(t, line, fields);
 	if (error)
 		return error;
 
-	const struct span prefix = span_trim(fields[COLUMN_PREFIX].text);
-	const bool slash = span_has(prefix, '/');
 	/* Files that were joined repeat their header. */
-	if (!slash && column_of(rank_name(t, prefix)) == COLUMN_PREFIX)
+	const struct span prefix = cell_of(&t->layout, cells, COLUMN_PREFIX).text;
+	if (prefix.length && !is_digit(*prefix.at) && header_names_prefix(prefix))
 		return 0;
-	if (!slash && t->layout.position[COLUMN_LENGTH] >= 0)
-		error = plain_hold_pair(t, FIB_OP_ADD, prefix, fields[COLUMN_LENGTH].text);
-	else
-		error = text_hold_written(t, FIB_OP_ADD, prefix);
-	if (!error && fields[COLUMN_FROM].text.length)
-		error = text_set_source(t, fields[COLUMN_FROM].text);
-	if (!error && fields[COLUMN_METRIC].text.length)
-		error = text_set_metric(t, fields[COLUMN_METRIC].text);
-	return error ? error : text_append_field(t, fields[COLUMN_LABEL]);
+	return columns_hold_row(t, &t->layout, cells);
 }

@@ -3,6 +3,13 @@
 #include "routefile/store.h"
 #include "routefile/text.h"
 
+static struct span without_zone(struct span word)
+{
+	const char *zone = memchr(word.at, '%', word.length);
+
+	return zone ? (struct span){word.at, (size_t)(zone - word.at)} : word;
+}
+
 /* ip prints "default" for both families, so the rest of the line has to tell. */
 static uint8_t family_of_default(const struct text *t)
 {
@@ -22,7 +29,7 @@ static uint8_t family_of_default(const struct text *t)
 			family = AF_INET;
 		else if (span_among(word, "pref"))
 			family = AF_INET6;
-		else if (!in_tunnel && fib_parse_address(&address, word.at, word.length, NULL) == 0)
+		else if (!in_tunnel && span_address(without_zone(word), &address))
 			family = address.family;
 	}
 	if (family)
@@ -30,6 +37,44 @@ static uint8_t family_of_default(const struct text *t)
 	/* ip gives every IPv6 route a metric. */
 	return t->old_ipv6 && !has_scope && (t->held.route.metric || !t->held.from_ip) ? AF_INET6
 										       : AF_INET;
+}
+
+static int apply_range(struct text *t, struct span label)
+{
+	struct fib_route *route = &t->held.route;
+	struct range range = {point_of(&route->dst), t->last};
+	int error = 0;
+
+	for (bool more = true; more && !error;) {
+		const struct point first = range.first;
+		unsigned int len;
+
+		more = range_take(&range, &len);
+		route->dst = point_prefix(first, len, route->dst.family);
+		error = reader_apply(t->reader, t->held.op, route, label);
+	}
+	return error;
+}
+
+static int apply(struct text *t)
+{
+	struct held_route *held = &t->held;
+	struct reader *r = t->reader;
+	struct routefile *file = r->file;
+	const struct span label = {t->label, held->label_length};
+
+	if (held->dead_paths && held->dead_paths >= held->paths) {
+		r->skipped[SKIPPED_DEAD]++;
+		return 0;
+	}
+	if (held->is_range)
+		return apply_range(t, label);
+	if (held->set_aside)
+		r->file = &t->aside;
+
+	const int error = reader_apply(r, held->op, &held->route, label);
+	r->file = file;
+	return error;
 }
 
 int text_release(struct text *t)
@@ -50,9 +95,29 @@ int text_release(struct text *t)
 	t->old_ipv6 = route->dst.family == AF_INET6 &&
 		      !(held->from_ip && memmem(t->label, held->label_length, "pref ", 5));
 
-	const int error =
-		reader_apply(r, held->op, route, (struct span){t->label, held->label_length});
+	const int error = apply(t);
 	r->place = place;
+	return error;
+}
+
+int text_finish(struct text *t)
+{
+	struct reader *r = t->reader;
+	int error = text_release(t);
+
+	r->place = 0;
+	if (error || t->table_named || !t->aside.route_count) {
+		r->skipped[SKIPPED_OTHER_TABLE] += t->aside.route_count;
+		return error;
+	}
+	reader_warn(r, "no route names its table, so all are taken to be of table %.80s",
+		    r->opts.table);
+	for (size_t i = 0; i < t->aside.route_count && !error; i++) {
+		struct fib_route *route = &t->aside.routes[i];
+
+		error = reader_apply(r, FIB_OP_ADD, route,
+				     span_of(routefile_label(&t->aside, route->nexthop)));
+	}
 	return error;
 }
 
@@ -82,6 +147,8 @@ int text_append(struct text *t, struct span text)
 {
 	if (text.length > sizeof(t->label) - t->held.label_length)
 		return reader_fail(t->reader, "the route's label is longer than 256 KiB");
+	if (t->is_json && (span_has(text, '\n') || span_has(text, '\r')))
+		return reader_fail(t->reader, "a label cannot span lines");
 	memcpy(t->label + t->held.label_length, text.at, text.length);
 	t->held.label_length += text.length;
 	return 0;
@@ -119,7 +186,7 @@ int text_set_source(struct text *t, struct span text)
 
 int text_set_metric(struct text *t, struct span text)
 {
-	if (span_number(text, &t->held.route.metric))
+	if (span_number(span_without_zero_fraction(text), &t->held.route.metric))
 		return 0;
 	return reader_fail(t->reader, "the metric '%.*s' is not a number from 0 to 4294967295",
 			   SPAN_ARGS(text));

@@ -108,6 +108,11 @@ static int read_words(struct text *t, struct span rest, char separator, struct s
 			found->table = next_word(&rest, separator);
 		else
 			error = append_word(t, word);
+		if (!is_value && span_among(word, "dead"))
+			t->held.dead_paths++;
+		/* If every path is dead, ip says so before the first as well. */
+		if (!is_value && span_among(word, "nexthop") && !t->held.paths++)
+			t->held.dead_paths = 0;
 		/* ip prints a route's own tos before its first gateway or device. */
 		found->has_tos |= keyword && span_among(word, "tos dsfield");
 		/* A tunnel has a tos and a table of its own, and a device may have any name. */
@@ -120,15 +125,26 @@ static int read_words(struct text *t, struct span rest, char separator, struct s
 
 static void drop_unless_wanted(struct text *t, const struct selectors *found)
 {
-	if (is_wanted_table(t, found->table) && !found->has_tos)
+	const bool named = found->table.length > 0;
+	const bool wanted = is_wanted_table(t, named ? found->table : span_of("main"));
+
+	t->table_named |= named;
+	t->held.set_aside = !named && !wanted;
+	if ((wanted || !named) && !found->has_tos)
 		return;
 	t->reader->skipped[found->has_tos ? SKIPPED_TOS : SKIPPED_OTHER_TABLE]++;
 	t->held.line = 0;
 }
 
+/* "fibctl dump" puts a tab after the prefix, and spaces between ip's words. */
+static bool is_from_dump(const struct line *line)
+{
+	return line->separator == '\t' && line_cut(line->rest).separator == ' ';
+}
+
 int iproute_continue(struct text *t, const struct line *line)
 {
-	struct selectors found = {.table = span_of("main")};
+	struct selectors found = {0};
 
 	/* A multipath route's first line may be a bare prefix, which does not show that it is ip's.
 	 */
@@ -140,7 +156,7 @@ int iproute_continue(struct text *t, const struct line *line)
 
 int iproute_read(struct text *t, const struct line *line)
 {
-	struct selectors found = {.table = span_of("main")};
+	struct selectors found = {0};
 	struct span rest = line->rest;
 	const bool typed = span_among(line->head, TYPES);
 	int error = text_hold_written(t, FIB_OP_ADD, typed ? span_word(&rest, NULL) : line->head);
@@ -152,5 +168,8 @@ int iproute_read(struct text *t, const struct line *line)
 		error = read_words(t, rest, line->separator, &found);
 	if (!error)
 		drop_unless_wanted(t, &found);
+	/* A dump lists a table that was loaded, so there "dead" is only a word of a label. */
+	if (t->held.dead_paths && is_from_dump(line))
+		t->held.dead_paths = 0;
 	return error;
 }

@@ -85,6 +85,8 @@ static int add_route(struct mrt *m, const struct fib_prefix *prefix, const struc
 	char text[BGP_LABEL_SIZE];
 	size_t length = bgp_format_label(text, label);
 
+	if (!reader_admit_bgp(m->reader, prefix))
+		return 0;
 	/* An empty path starts in the peer's own AS. */
 	if (!length && m->reader->opts.label == ROUTEFILE_ORIGIN_AS)
 		length = (size_t)sprintf(text, "%" PRIu32, peer->as);

@@ -1,88 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Lines that start with a prefix, or with an address and a length, and end with a label. */
-#include <stdio.h>
+/* Lines that start with a prefix, or with an address and its extent, and end with a label. */
+#include <ctype.h>
 
 #include "routefile/text.h"
-
-/* Longer than any valid "address/netmask", so that what is cut here is refused later. */
-#define PAIR_SIZE 200
-
-static struct span join(char pair[PAIR_SIZE], struct span address, struct span length)
-{
-	if (span_starts(length, "/"))
-		length = span_from(length, 1);
-	address.length = address.length < PAIR_SIZE / 2 ? address.length : PAIR_SIZE / 2;
-	length.length = length.length < PAIR_SIZE / 4 ? length.length : PAIR_SIZE / 4;
-
-	char *at = mempcpy(pair, address.at, address.length);
-	*at++ = '/';
-	at = mempcpy(at, length.at, length.length);
-	return (struct span){pair, (size_t)(at - pair)};
-}
-
-int plain_hold_pair(struct text *t, enum fib_op op, struct span address, struct span length)
-{
-	char pair[PAIR_SIZE];
-
-	if (!span_resembles_address(address) && !(address.length && is_digit(*address.at)))
-		return text_hold_written(t, op, address);
-	return text_hold_written(t, op, join(pair, address, length));
-}
-
-/* Whether @word, after a bare address, is its length rather than the start of a host's label. */
-static bool is_length(const struct text *t, struct span address, struct span word, bool more)
-{
-	char pair[PAIR_SIZE];
-	struct fib_prefix prefix;
-	size_t digits = 0;
-
-	if (t->length_column || span_starts(word, "255.") ||
-	    (span_starts(word, "/") && word.length > 1 && is_digit(word.at[1])))
-		return true;
-	/* A header has named two columns, and neither is a length. */
-	if (t->layout.count == 2)
-		return false;
-
-	const struct span joined = join(pair, address, word);
-	if (fib_parse_prefix(&prefix, joined.at, joined.length, 0, NULL) == 0)
-		return more || !t->slash_seen;
-	/* A damaged length, such as 33 or 24.0, must not turn the row into a host. */
-	while (digits < word.length && is_digit(word.at[digits]))
-		digits++;
-	return more && !t->slash_seen && digits >= 1 && digits <= 3 &&
-	       fib_parse_address(&prefix, word.at, word.length, NULL) < 0;
-}
-
-/* Hold the route of a line whose first word has no length, and take what it used off @line. */
-static int hold_bare(struct text *t, enum fib_op op, struct line *line)
-{
-	struct span rest = line->rest;
-	char separator;
-	const struct span word = span_word(&rest, &separator);
-	struct span further = rest;
-
-	if (span_among(word, "-") && span_resembles_address(span_word(&further, NULL)))
-		return reader_fail(t->reader,
-				   "an address range is not a route; write it as prefixes");
-	if (span_among(line->head, "default") || !is_length(t, line->head, word, rest.length > 0)) {
-		if (word.length && !t->labelled_host && !t->slash_seen)
-			t->labelled_host = t->reader->place;
-		return text_hold_written(t, op, line->head);
-	}
-	if (t->labelled_host && !t->length_column) {
-		const uint64_t here = t->reader->place;
-
-		t->reader->place = t->labelled_host;
-		return reader_fail(t->reader,
-				   "the second column is no prefix length, but on line %llu it is; "
-				   "mend it, or write every prefix as address/length",
-				   (unsigned long long)here);
-	}
-	t->length_column = true;
-	line->rest = rest;
-	line->separator = separator;
-	return plain_hold_pair(t, op, line->head, word);
-}
 
 /* Take off the last column of "fibctl dump", which holds the source and the metric. */
 static int take_key_column(struct text *t, struct span *label)
@@ -139,12 +59,59 @@ static int read_label(struct text *t, const struct line *line)
 	return text_append(t, label);
 }
 
+/* Whether @label is nothing but addresses, prefixes and ranges, and not addresses alone. */
+static bool is_list(struct span label)
+{
+	bool any_extent = false;
+
+	while (label.length) {
+		const struct span word = span_word(&label, NULL);
+		struct span start = {word.at, 0};
+		struct fib_prefix address;
+
+		while (start.length < word.length && word.at[start.length] != '/' &&
+		       word.at[start.length] != '-')
+			start.length++;
+		if (start.length && !span_address(start, &address))
+			return false;
+		any_extent |= start.length && start.length + 1 < word.length;
+	}
+	return any_extent;
+}
+
+/* Refuse a label that shows the line to be something else than one route. */
+static int check_label(struct text *t, const struct line *line, bool slash)
+{
+	struct fib_prefix gateway;
+
+	if (t->layout.line || !(isxdigit((unsigned char)*line->rest.at) ||
+				span_has(line->rest, '.') || span_has(line->rest, ':')))
+		return 0;
+	if (line->separator != '\t' && is_list(line->rest))
+		return reader_fail(
+			t->reader,
+			"the line holds several prefixes; put each on a line of its own, "
+			"or if the rest is a label, put a tab before it");
+	if (!slash || t->gateway_seen || !span_address(line_cut(line->rest).head, &gateway))
+		return 0;
+	t->gateway_seen = true;
+	if (t->second_column != ROUTEFILE_EXTENT_RANGE || t->reader->opts.extent)
+		return 0;
+	return reader_fail(
+		t->reader,
+		"here the second column is a gateway, but above it was read as the end of "
+		"a range; use fibctl --extent host or --extent range");
+}
+
 int plain_read(struct text *t, enum fib_op op, const struct line *line)
 {
 	struct line left = *line;
 	const bool slash = span_has(line->head, '/');
-	const int error = slash ? text_hold_written(t, op, line->head) : hold_bare(t, op, &left);
+	int error = slash ? text_hold_written(t, op, line->head) : bare_hold(t, op, &left);
 
 	t->slash_seen |= slash;
-	return error || !left.rest.length ? error : read_label(t, &left);
+	if (error || !left.rest.length)
+		return error;
+	error = check_label(t, &left, slash);
+	return error ? error : read_label(t, &left);
 }

@@ -83,15 +83,21 @@ int reader_prefix(struct reader *r, struct span text, struct fib_prefix *prefix)
 
 	if (fib_parse_prefix(prefix, text.at, text.length, flags, &cause) == 0)
 		return 0;
+
+	const char *slash = memchr(text.at, '/', text.length);
+	if (slash) {
+		const struct span length = span_from(text, (size_t)(slash - text.at) + 1);
+
+		text.length -= length.length - span_without_zero_fraction(length).length;
+		if (fib_parse_prefix(prefix, text.at, text.length, flags, &cause) == 0)
+			return 0;
+	}
 	if (fib_parse_prefix(prefix, text.at, text.length, FIB_PARSE_MASK_HOST_BITS, NULL) == 0) {
 		fib_format_prefix(masked, prefix);
 		return reader_fail(r, "'%.*s': %s; write %s (or use fibctl --mask-host-bits)",
 				   SPAN_ARGS(text), cause, masked);
 	}
 
-	const char *dash = memchr(text.at, '-', text.length);
-	if (dash && fib_parse_address(prefix, text.at, (size_t)(dash - text.at), NULL) == 0)
-		cause = "an address range is not a route; write it as prefixes";
 	if (span_has(text, '\033'))
 		cause = "it holds colour codes; ip -color=never leaves them out";
 	return reader_fail(r, "'%.*s': %s", SPAN_ARGS(text), cause);
@@ -112,14 +118,50 @@ static void note_repeat(struct reader *r, const struct fib_route *route, struct 
 		    SPAN_ARGS(label), SPAN_ARGS(kept));
 }
 
+/* The router preference in a label of ip's words: -1, 0 or 1. */
+static int preference_of(struct span label)
+{
+	while (label.length) {
+		if (!span_among(span_word(&label, NULL), "pref"))
+			continue;
+
+		const struct span value = span_word(&label, NULL);
+		return span_among(value, "high") - span_among(value, "low");
+	}
+	return 0;
+}
+
+/* @route has the key and the label number of one that is there. Return: as store_apply(). */
+static int settle_repeat(struct reader *r, struct fib_route *route, struct span label)
+{
+	const int gain =
+		route->dst.family != AF_INET6 || r->peer_count
+			? 0
+			: preference_of(label) -
+				  preference_of(span_of(routefile_label(r->file, route->nexthop)));
+
+	if (gain)
+		r->skipped[SKIPPED_OUTRANKED]++;
+	else
+		note_repeat(r, route, label);
+	return gain > 0 ? store_apply(r->file, FIB_OP_REPLACE, route, label, r->opts.keep_changes)
+			: 0;
+}
+
+bool reader_admit_bgp(struct reader *r, const struct fib_prefix *prefix)
+{
+	const bool admitted = prefix->len || r->opts.label != ROUTEFILE_ORIGIN_AS;
+
+	r->skipped[SKIPPED_BGP_DEFAULT] += !admitted;
+	return admitted;
+}
+
 int reader_apply(struct reader *r, enum fib_op op, struct fib_route *route, struct span label)
 {
-	const int error = store_apply(r->file, op, route, label, r->opts.keep_changes);
+	int error = store_apply(r->file, op, route, label, r->opts.keep_changes);
 
-	if (error == -EEXIST) {
-		note_repeat(r, route, label);
-		return 0;
-	}
+	if (error == -EEXIST)
+		error = settle_repeat(r, route, label);
 	if (error == -ENOSPC)
 		reader_fail(r, "more than %d routes, labels or updates", STORE_MAX_ROUTES);
 	else if (error)

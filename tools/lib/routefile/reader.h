@@ -25,6 +25,11 @@ enum skipped {
 	SKIPPED_OTHER_TABLE,
 	SKIPPED_TOS,
 	SKIPPED_COMMENTED_ROW,
+	SKIPPED_DEAD,
+	SKIPPED_OUTRANKED,
+	SKIPPED_BGP_DEFAULT,
+	SKIPPED_AS_NUMBERS,
+	SKIPPED_JSON_ADDRESS,
 	SKIPPED_KINDS,
 };
 
@@ -64,6 +69,9 @@ void reader_tick(struct reader *r);
 
 int reader_prefix(struct reader *r, struct span text, struct fib_prefix *prefix);
 int reader_apply(struct reader *r, enum fib_op op, struct fib_route *route, struct span label);
+
+/* Whether to take a BGP route for @prefix. One that is not taken is counted. */
+bool reader_admit_bgp(struct reader *r, const struct fib_prefix *prefix);
 
 /* peers.c */
 int peers_start(struct reader *r);

@@ -18,6 +18,11 @@ static const char *const skipped_names[SKIPPED_KINDS] = {
 	[SKIPPED_OTHER_TABLE] = "routes of other tables (fibctl --table picks one)",
 	[SKIPPED_TOS] = "routes for one type of service",
 	[SKIPPED_COMMENTED_ROW] = "rows that start as comments do (quote a label that starts so)",
+	[SKIPPED_DEAD] = "dead routes",
+	[SKIPPED_OUTRANKED] = "routes that lose to a preferred one",
+	[SKIPPED_BGP_DEFAULT] = "default routes, which give no address an origin",
+	[SKIPPED_AS_NUMBERS] = "delegations of AS numbers",
+	[SKIPPED_JSON_ADDRESS] = "addresses under JSON keys that name no prefix",
 };
 
 static int report(struct reader *r)

@@ -14,9 +14,20 @@
 /* What labels a BGP route. */
 enum routefile_label { ROUTEFILE_NEXT_HOP, ROUTEFILE_ORIGIN_AS };
 
+/* What the column after a bare address holds. */
+enum routefile_extent {
+	ROUTEFILE_EXTENT_AUTO,	 /* whatever it must be; a file that leaves a doubt is refused */
+	ROUTEFILE_EXTENT_HOST,	 /* a label at most: the address is a host */
+	ROUTEFILE_EXTENT_LENGTH, /* or a netmask */
+	ROUTEFILE_EXTENT_RANGE,	 /* the last address */
+	ROUTEFILE_EXTENT_COUNT,
+	ROUTEFILE_EXTENT_WILDCARD,
+};
+
 /* Zero is the default in every field. */
 struct routefile_opts {
 	enum routefile_label label;
+	enum routefile_extent extent;
 	const char *column;   /* the label's column, in a file with a header */
 	const char *table;    /* the table to take from ip's output; the default is main */
 	const char *peer;     /* take only this BGP peer's routes: an address or an AS number */

@@ -5,8 +5,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#define NO_BREAK_SPACE	"\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* The bytes of the blank that starts @s, or 0. */
 static inline size_t leading_blank(struct span s)
@@ -61,6 +60,20 @@ bool span_number(struct span s, uint32_t *value)
 	}
 	*value = (uint32_t)sum;
 	return s.length > 0;
+}
+
+struct span span_without_zero_fraction(struct span s)
+{
+	size_t digits = 0, end = s.length;
+
+	while (digits < s.length && is_digit(s.at[digits]))
+		digits++;
+	while (end > digits + 1 && s.at[end - 1] == '0')
+		end--;
+	if (digits && end == digits + 1 && end < s.length &&
+	    (s.at[digits] == '.' || s.at[digits] == ','))
+		s.length = digits;
+	return s;
 }
 
 static bool ends_in_length(struct span word)

@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <libfib/text.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct span {
 	const char *at;
 	size_t length;
@@ -60,6 +64,14 @@ bool span_among(struct span s, const char *words);
 
 /* Whether @s is all digits, and fits. */
 bool span_number(struct span s, uint32_t *value);
+
+/* "24" for "24.0" or "24,00", as a spreadsheet may save it. Anything else stays as it is. */
+struct span span_without_zero_fraction(struct span s);
+
+static inline bool span_address(struct span s, struct fib_prefix *address)
+{
+	return fib_parse_address(address, s.at, s.length, NULL) == 0;
+}
 
 /* Whether @word was probably meant as an address or prefix, valid or not. */
 bool span_resembles_address(struct span word);
