@@ -41,6 +41,8 @@ static void a_range_is_its_exact_prefixes_however_it_is_written(void **state)
 	assert_refused("192.0.2.20-::1", "f:1", "family");
 	assert_refused("start,count\n255.255.255.0,257", "f:2", "past the last address");
 	assert_refused("start,count\n10.0.0.0,0", "f:2", "from 1 to");
+	assert_refused("start;count\n10.0.0.0;1.000", "f:2", "digits alone");
+	assert_contains(WITH("10.0.0.0;1,024", .extent = ROUTEFILE_EXTENT_COUNT), "digits alone");
 	assert_refused("start,site\n10.0.0.0,a", "f:2", "where the range");
 }
 

@@ -62,7 +62,7 @@ static void ips_json_reads_as_its_text_does(void **state)
 		"{'dst':'10.2.0.1','protocol':'bgp','metric':5,'flags':[],'metrics':[{'mtu':1400}],"
 		"'nexthops':[{'gateway':'192.0.2.1','flags':['dead']},"
 		"{'via':{'family':'inet6','host':'fe80::1'},'dev':'e1','flags':[]}]}]\n"
-		"[{'dst':'default','from':'::/1','dev':'e0','flags':[],'expires':9,'pref':'high'}]";
+		"[{'dst':'default','from':'::/1','pref':'high','flags':[],'expires':9,'dev':'e0'}]";
 
 	(void)state;
 	assert_string_equal(

@@ -122,18 +122,20 @@ static void join_dashed(struct line *line)
 	*line = joined;
 }
 
-/* Where a spreadsheet sets cells apart by ; or tabs, it may write 24 as "24,0". */
-static void skip_decimal_comma(struct span *rest, char *separator, char cell_separator)
+/* Where commas do not set cells apart, a length of "24,0" or a count of "1,024" is one word. */
+static void join_comma(struct pair *pair, char *separator, bool is_count)
 {
-	struct span after = *rest;
+	struct span after = pair->rest;
 	char next;
-	uint32_t fraction;
+	const struct span digits = span_word(&after, &next);
+	uint32_t value;
 
-	if (*separator == ',' && cell_separator != ',' &&
-	    span_number(span_word(&after, &next), &fraction) && fraction == 0) {
-		*rest = after;
-		*separator = next;
-	}
+	if (*separator != ',' || digits.at != pair->word.at + pair->word.length + 1 ||
+	    !span_number(digits, &value) || (value && !is_count))
+		return;
+	pair->word.length += digits.length + 1;
+	pair->rest = after;
+	*separator = next;
 }
 
 int bare_hold(struct text *t, enum fib_op op, struct line *line)
@@ -146,7 +148,8 @@ int bare_hold(struct text *t, enum fib_op op, struct line *line)
 	struct pair pair = {.address = line->head, .rest = line->rest};
 
 	pair.word = span_word(&pair.rest, &separator);
-	skip_decimal_comma(&pair.rest, &separator, line->separator);
+	if (line->separator != ',')
+		join_comma(&pair, &separator, t->reader->opts.extent == ROUTEFILE_EXTENT_COUNT);
 
 	const enum routefile_extent extent = judge(t, &pair);
 	if (extent == UNCLEAR)

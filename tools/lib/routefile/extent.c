@@ -2,8 +2,6 @@
 /* How far a bare address extends. */
 #include "routefile/extent.h"
 
-#include <errno.h>
-
 /* Longer than any valid "address/netmask", so that what is cut here is refused later. */
 #define PAIR_SIZE 200
 
@@ -38,8 +36,8 @@ static const char *end_after_count(struct point *last, const struct fib_prefix *
 	const struct point start = range_of(first).last;
 	uint32_t count;
 
-	if (!span_number(span_without_zero_fraction(word), &count) || !count)
-		return "the count is not a number from 1 to 4294967295";
+	if (!span_whole_number(word, &count) || !count)
+		return "the count is not a number from 1 to 4294967295, in digits alone";
 	*last = start;
 	if (first->family == AF_INET) {
 		last->high += (uint64_t)(count - 1) << 32;
@@ -150,7 +148,7 @@ bool extent_suits(struct span address, struct span word)
 		return false;
 	if (span_starts(word, "/") || span_starts(word, "255.") || span_starts(word, "0x"))
 		return true;
-	if (!span_number(span_without_zero_fraction(word), &count))
+	if (!span_whole_number(word, &count))
 		return !end_at_address(&last, &first, word) ||
 		       (!end_by_wildcard(&last, &first, word) && !span_among(word, "0.0.0.0"));
 	if (count < first.len && extent_is_length(address, word, 0))

@@ -186,7 +186,7 @@ int text_set_source(struct text *t, struct span text)
 
 int text_set_metric(struct text *t, struct span text)
 {
-	if (span_number(span_without_zero_fraction(text), &t->held.route.metric))
+	if (span_whole_number(text, &t->held.route.metric))
 		return 0;
 	return reader_fail(t->reader, "the metric '%.*s' is not a number from 0 to 4294967295",
 			   SPAN_ARGS(text));

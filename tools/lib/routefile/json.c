@@ -189,12 +189,12 @@ static bool names_a_list(const char *key)
 
 static int walk_array(struct walk *walk, json_t *array, const char *key, const char *label)
 {
-	size_t index, addresses = 0, prefixes = 0;
-	json_t *item;
+	size_t addresses = 0, prefixes = 0;
 	int error = 0;
 
-	json_array_foreach(array, index, item)
-	{
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		const json_t *item = json_array_get(array, i);
+
 		addresses += json_is_string(item) && span_resembles_address(string_of(item));
 		prefixes += json_is_string(item) &&
 			    (is_prefix(string_of(item)) || is_range(string_of(item)));
@@ -206,10 +206,9 @@ static int walk_array(struct walk *walk, json_t *array, const char *key, const c
 	const bool is_list = prefixes || (is_named && !walk->in_route && !strcasestr(key, "range"));
 	if (!is_list)
 		walk->text->reader->skipped[SKIPPED_JSON_ADDRESS] += addresses;
-	json_array_foreach(array, index, item)
-	{
-		if (error)
-			break;
+	for (size_t i = 0; i < json_array_size(array) && !error; i++) {
+		json_t *item = json_array_get(array, i);
+
 		if (!is_list)
 			error = walk_value(walk, item, json_is_array(item) ? "row" : key, label);
 		else if (json_is_string(item))

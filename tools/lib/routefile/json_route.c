@@ -6,16 +6,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* ip's JSON keys that its text spells otherwise, or not at all. */
+/* ip's JSON keys in the order of its text, each with the word that the text has for it. */
 static const struct {
 	const char *key, *word;
-} spellings[] = {
-	{"type", ""},	    {"dst", ""},
-	{"gateway", "via"}, {"protocol", "proto"},
-	{"prefsrc", "src"}, {"flags", ""},
-	{"metrics", ""},    {"family", ""},
-	{"host", ""},	    {"nexthops", "nexthop"},
+} ip_keys[] = {
+	{"from", "from"},
+	{"nhid", "nhid"},
+	{"tos", "tos"},
+	{"gateway", "via"},
+	{"via", "via"},
+	{"family", ""},
+	{"host", ""},
+	{"dev", "dev"},
+	{"table", "table"},
+	{"protocol", "proto"},
+	{"scope", "scope"},
+	{"prefsrc", "src"},
+	{"metric", "metric"},
+	{"weight", "weight"},
+	{"flags", ""},
+	{"expires", "expires"},
+	{"metrics", ""},
+	{"pref", "pref"},
+	{"nexthops", "nexthop"},
 };
+
+#define IP_KEY_COUNT (sizeof(ip_keys) / sizeof(ip_keys[0]))
 
 static const char *string_at(const json_t *object, const char *key)
 {
@@ -27,28 +43,50 @@ static bool is_set(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
+static const char *ip_word(const char *key)
+{
+	for (size_t i = 0; i < IP_KEY_COUNT; i++) {
+		if (strcmp(key, ip_keys[i].key) == 0)
+			return ip_keys[i].word;
+	}
+	return key;
+}
+
+static void write_ip_value(FILE *to, const char *key, json_t *value);
+
+/* A tunnel's keys are among the route's, and only their order tells them apart. */
+static void write_ip_members(FILE *to, json_t *object)
+{
+	const char *key;
+	json_t *member;
+
+	for (size_t i = 0; i < IP_KEY_COUNT && !json_object_get(object, "encap"); i++) {
+		member = json_object_get(object, ip_keys[i].key);
+		if (member) {
+			write_ip_value(to, ip_keys[i].key, member);
+			json_object_del(object, ip_keys[i].key);
+		}
+	}
+	json_object_foreach(object, key, member)
+	{
+		write_ip_value(to, key, member);
+	}
+}
+
 static void write_ip_value(FILE *to, const char *key, json_t *value)
 {
-	const char *word = key, *member_key;
-	json_t *member;
-	size_t index;
-
-	for (size_t i = 0; i < sizeof(spellings) / sizeof(spellings[0]); i++) {
-		if (strcmp(key, spellings[i].key) == 0)
-			word = spellings[i].word;
-	}
-	json_array_foreach(value, index, member) write_ip_value(to, key, member);
-	if (json_is_array(value))
+	for (size_t i = 0; i < json_array_size(value); i++)
+		write_ip_value(to, key, json_array_get(value, i));
+	if (json_is_array(value) || json_is_null(value))
 		return;
-	fprintf(to, " %s", word);
+	fprintf(to, " %s", ip_word(key));
 	if (json_is_string(value))
 		fprintf(to, " %s", json_string_value(value));
-	if (json_is_integer(value))
-		fprintf(to, " %" JSON_INTEGER_FORMAT "%s", json_integer_value(value),
+	else if (json_is_number(value))
+		fprintf(to, " %.15g%s", json_number_value(value),
 			strcmp(key, "expires") == 0 ? "sec" : "");
-	if (json_is_real(value))
-		fprintf(to, " %g", json_real_value(value));
-	json_object_foreach(value, member_key, member) write_ip_value(to, member_key, member);
+	else if (json_is_object(value))
+		write_ip_members(to, value);
 }
 
 static void write_ip_route(FILE *to, json_t *route)
@@ -58,7 +96,7 @@ static void write_ip_route(FILE *to, json_t *route)
 	fprintf(to, "%s %s", type ? type : "", string_at(route, "dst"));
 	json_object_del(route, "type");
 	json_object_del(route, "dst");
-	write_ip_value(to, "", route);
+	write_ip_members(to, route);
 }
 
 /* FRR lists a recursive next hop, and then those that it resolves to. */
@@ -92,9 +130,9 @@ static void write_frr_path(FILE *to, const json_t *path, bool ipv6_route, bool o
 static void write_frr_route(FILE *to, json_t *route)
 {
 	const char *prefix = string_at(route, "prefix"), *vrf = string_at(route, "vrfName");
-	json_t *paths = json_object_get(route, "nexthops"), *path;
+	const json_t *paths = json_object_get(route, "nexthops");
 	json_t *table = json_object_get(route, "table");
-	size_t index, count = 0;
+	size_t count = 0;
 
 	fputs(prefix, to);
 	/* A VRF that is a network namespace has a table main of its own. */
@@ -102,9 +140,11 @@ static void write_frr_route(FILE *to, json_t *route)
 		table = json_object_get(route, "vrfName");
 	if (table)
 		write_ip_value(to, "table", table);
-	json_array_foreach(paths, index, path) count += forwards(path);
-	json_array_foreach(paths, index, path)
-	{
+	for (size_t i = 0; i < json_array_size(paths); i++)
+		count += forwards(json_array_get(paths, i));
+	for (size_t i = 0; i < json_array_size(paths); i++) {
+		const json_t *path = json_array_get(paths, i);
+
 		if (forwards(path))
 			write_frr_path(to, path, strchr(prefix, ':'), count > 1);
 	}

@@ -76,6 +76,13 @@ struct span span_without_zero_fraction(struct span s)
 	return s;
 }
 
+bool span_whole_number(struct span s, uint32_t *value)
+{
+	const struct span whole = span_without_zero_fraction(s);
+
+	return s.length - whole.length != strlen(".000") && span_number(whole, value);
+}
+
 static bool ends_in_length(struct span word)
 {
 	const char *slash = memchr(word.at, '/', word.length);

@@ -68,6 +68,9 @@ bool span_number(struct span s, uint32_t *value);
 /* "24" for "24.0" or "24,00", as a spreadsheet may save it. Anything else stays as it is. */
 struct span span_without_zero_fraction(struct span s);
 
+/* As span_number(), with a fraction of zero allowed, but not "1.000", which may be a thousand. */
+bool span_whole_number(struct span s, uint32_t *value);
+
 static inline bool span_address(struct span s, struct fib_prefix *address)
 {
 	return fib_parse_address(address, s.at, s.length, NULL) == 0;
