@@ -152,6 +152,14 @@ static void the_first_of_two_routes_stays_and_a_differing_label_is_reported(void
 	assert_contains(warnings(), "f:3: 10.0.0.0/8 is given again with the label 'c'");
 }
 
+static void repeats_that_were_allowed_do_not_outlive_a_withdrawal(void **state)
+{
+	(void)state;
+	assert_string_equal(
+		WITH("10/8\n11/8\n10/8\n11/8\nW 10/8\n11/8 a\n12/8\n12/8", .allow_repeats = true),
+		"11.0.0.0/8\n12.0.0.0/8\n");
+}
+
 static void default_takes_its_family_from_its_line(void **state)
 {
 	(void)state;
@@ -266,6 +274,7 @@ int main(void)
 		cmocka_unit_test(a_number_after_an_address_is_a_length_only_where_it_can_be),
 		cmocka_unit_test(a_header_names_the_columns),
 		cmocka_unit_test(the_first_of_two_routes_stays_and_a_differing_label_is_reported),
+		cmocka_unit_test(repeats_that_were_allowed_do_not_outlive_a_withdrawal),
 		cmocka_unit_test(default_takes_its_family_from_its_line),
 		cmocka_unit_test(only_one_of_ips_tables_is_taken),
 		cmocka_unit_test(routes_without_a_table_are_mains_unless_none_has_one),

@@ -153,9 +153,11 @@ static struct runs walk_family(struct walk *walk, int family)
 
 void runs_load(struct runs runs[FAMILIES], const struct source *source, struct routefile *labels)
 {
+	struct source with_repeats = *source;
 	struct routefile file;
 
-	kernel_close(source_load(source, &file));
+	with_repeats.reading.allow_repeats = true;
+	kernel_close(source_load(&with_repeats, &file));
 	progress_clear();
 
 	uint32_t *numbers = share_labels(&file, labels);

@@ -7,7 +7,8 @@
 
 #include "common/cli.h"
 
-#define KEY_BYTES 17 /* the address, then the length */
+#define VALUES	  256 /* of a byte */
+#define KEY_BYTES 17  /* the address, then the length */
 /* Fewer routes than this do not repay a pass over 256 counters. */
 #define FEW_ROUTES 48
 
@@ -44,6 +45,29 @@ static bool in_order(const struct sorted_route *routes, size_t count)
 	return true;
 }
 
+/* Turn the count of each value into the place of its first route. */
+static void counts_to_places(uint32_t counts[VALUES])
+{
+	for (uint32_t value = 0, place = 0; value < VALUES; value++) {
+		const uint32_t count = counts[value];
+
+		counts[value] = place;
+		place += count;
+	}
+}
+
+static void sort(struct sorted_route *routes, struct sorted_route *spare, size_t count,
+		 unsigned int byte);
+
+static void sort_parts(struct sorted_route *routes, struct sorted_route *spare,
+		       const uint32_t ends[VALUES], unsigned int byte)
+{
+	for (uint32_t value = 0, start = 0; value < VALUES; start = ends[value++]) {
+		if (ends[value] - start > 1)
+			sort(routes + start, spare, ends[value] - start, byte);
+	}
+}
+
 /* The keys agree before @byte. Equal keys are in order, so @byte stays below KEY_BYTES. */
 static void sort(struct sorted_route *routes, struct sorted_route *spare, size_t count,
 		 unsigned int byte)
@@ -55,34 +79,42 @@ static void sort(struct sorted_route *routes, struct sorted_route *spare, size_t
 	if (in_order(routes, count))
 		return;
 
-	uint32_t place[257] = {0};
+	uint32_t places[VALUES] = {0};
 	for (size_t i = 0; i < count; i++)
-		place[key_byte(&routes[i], byte) + 1]++;
-	for (int value = 1; value < 256; value++)
-		place[value] += place[value - 1];
+		places[key_byte(&routes[i], byte)]++;
+	counts_to_places(places);
 	for (size_t i = 0; i < count; i++)
-		spare[place[key_byte(&routes[i], byte)]++] = routes[i];
+		spare[places[key_byte(&routes[i], byte)]++] = routes[i];
 	memcpy(routes, spare, count * sizeof(*routes));
-	for (uint32_t value = 0, start = 0; value < 256; start = place[value++])
-		sort(routes + start, spare, place[value] - start, byte + 1);
+	sort_parts(routes, spare, places, byte + 1);
 }
 
+/* The first pass reads the file's routes, so the spare array is touched only as far as one part. */
 struct sorted_route *sorted_routes(const struct routefile *file, int family, size_t *count)
 {
-	struct sorted_route *routes =
-		cli_need(reallocarray(NULL, file->route_count + 1, sizeof(*routes)));
-	size_t taken = 0;
+	uint32_t places[VALUES] = {0};
+	size_t total = 0;
 
-	for (uint32_t i = 0; i < file->route_count; i++) {
+	for (size_t i = 0; i < file->route_count; i++) {
+		const struct fib_prefix *dst = &file->routes[i].dst;
+
+		places[dst->addr.v6.s6_addr[0]] += dst->family == family;
+		total += dst->family == family;
+	}
+	counts_to_places(places);
+
+	struct sorted_route *routes = cli_need(reallocarray(NULL, total + 1, sizeof(*routes)));
+	struct sorted_route *spare = cli_need(reallocarray(NULL, total + 1, sizeof(*spare)));
+
+	for (uint32_t i = 0; total && i < file->route_count; i++) {
 		const struct fib_prefix *dst = &file->routes[i].dst;
 
 		if (dst->family == family)
-			routes[taken++] = (struct sorted_route){point_of(dst), i, dst->len};
+			routes[places[dst->addr.v6.s6_addr[0]]++] =
+				(struct sorted_route){point_of(dst), i, dst->len};
 	}
-
-	struct sorted_route *spare = cli_need(reallocarray(NULL, taken + 1, sizeof(*spare)));
-	sort(routes, spare, taken, 0);
+	sort_parts(routes, spare, places, 1);
 	free(spare);
-	*count = taken;
+	*count = total;
 	return routes;
 }

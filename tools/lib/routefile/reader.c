@@ -158,6 +158,10 @@ bool reader_admit_bgp(struct reader *r, const struct fib_prefix *prefix)
 
 int reader_apply(struct reader *r, enum fib_op op, struct fib_route *route, struct span label)
 {
+	if (r->opts.allow_repeats && op == FIB_OP_ADD && !label.length && !r->opts.keep_changes &&
+	    store_append(r->file, route))
+		return 0;
+
 	int error = store_apply(r->file, op, route, label, r->opts.keep_changes);
 
 	if (error == -EEXIST)

@@ -34,6 +34,7 @@ struct routefile_opts {
 	bool mask_host_bits;  /* read 192.0.2.77/24 as 192.0.2.0/24 instead of refusing it */
 	bool allow_truncated; /* keep the whole records of a cut-off file, with a warning */
 	bool keep_changes;    /* fill in routefile.changes */
+	bool allow_repeats;   /* a route without a label may be listed twice, which loads faster */
 	/* cli_warn() and progress_show() fit these. */
 	__attribute__((format(printf, 1, 2))) void (*warn)(const char *format, ...);
 	void (*progress)(const char *task, uint64_t done, uint64_t total);

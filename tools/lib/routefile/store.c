@@ -9,6 +9,10 @@
 #include "routefile/hash_index.h"
 
 #define WITHDRAWN FIB_MISS
+/* Bounds the memory that repeats can take. */
+#define MAX_APPENDED ((size_t)1 << 24)
+/* Arrays below this many items grow fourfold, which spares copies; untouched room costs nothing. */
+#define FAST_GROWTH ((size_t)1 << 20)
 
 struct routefile_store {
 	uint64_t seed;
@@ -24,7 +28,7 @@ static void *with_room(void *array, size_t *capacity, size_t count, size_t item_
 	if (count < *capacity)
 		return array;
 
-	const size_t larger = *capacity ? 2 * *capacity : 64;
+	const size_t larger = *capacity ? (*capacity < FAST_GROWTH ? 4 : 2) * *capacity : 64;
 	array = reallocarray(array, larger, item_size);
 	if (array)
 		*capacity = larger;
@@ -121,8 +125,23 @@ void store_expect(const struct routefile *file, const struct fib_route *route)
 {
 	const struct routefile_store *store = file->store;
 
-	if (store)
+	if (store && store->route_index.used)
 		hash_prefetch(&store->route_index, hash_key(store->seed, route));
+}
+
+/* Return: the new last route, or NULL if memory is short. */
+static struct fib_route *push_route(struct routefile *file, const struct fib_route *route,
+				    uint32_t label)
+{
+	struct fib_route *routes = with_room(file->routes, &file->store->route_capacity,
+					     file->route_count, sizeof(*routes));
+
+	if (!routes)
+		return NULL;
+	file->routes = routes;
+	routes[file->route_count] = *route;
+	routes[file->route_count].nexthop = label;
+	return &routes[file->route_count++];
 }
 
 /* Find the place of the key of @route; a new one starts as withdrawn. */
@@ -143,15 +162,35 @@ static int find_place(struct routefile *file, const struct fib_route *route,
 	if (file->route_count == STORE_MAX_ROUTES)
 		return -ENOSPC;
 
-	struct fib_route *routes =
-		with_room(file->routes, &store->route_capacity, file->route_count, sizeof(*routes));
-	if (!routes)
+	*place = push_route(file, route, WITHDRAWN);
+	if (!*place)
 		return -ENOMEM;
-	file->routes = routes;
-	*place = &routes[file->route_count++];
-	**place = *route;
-	(*place)->nexthop = WITHDRAWN;
 	hash_fill(&store->route_index, slot, hash, (uint32_t)file->route_count);
+	return 0;
+}
+
+bool store_append(struct routefile *file, const struct fib_route *route)
+{
+	if (!file->store && !open_store(file))
+		return false;
+	return !file->store->route_index.used && file->route_count < MAX_APPENDED &&
+	       push_route(file, route, ROUTEFILE_NO_LABEL);
+}
+
+static int index_appended(struct routefile *file)
+{
+	const size_t count = file->route_count;
+
+	file->route_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct fib_route route = file->routes[i];
+		struct fib_route *place;
+		const int error = find_place(file, &route, &place);
+
+		if (error)
+			return error;
+		place->nexthop = ROUTEFILE_NO_LABEL;
+	}
 	return 0;
 }
 
@@ -177,7 +216,9 @@ int store_apply(struct routefile *file, enum fib_op op, struct fib_route *route,
 	if (!file->store && !open_store(file))
 		return -ENOMEM;
 
-	int error = find_place(file, route, &place);
+	int error = file->store->route_index.used ? 0 : index_appended(file);
+	if (!error)
+		error = find_place(file, route, &place);
 	if (error)
 		return error;
 	if (op == FIB_OP_ADD && place->nexthop != WITHDRAWN) {

@@ -16,6 +16,12 @@
 int store_apply(struct routefile *file, enum fib_op op, struct fib_route *route, struct span label,
 		bool log);
 
+/*
+ * Add @route without a label, and without a search for its key, which takes much of the time of
+ * a plain list. Return: false if it must go to store_apply(), which first drops any repeats.
+ */
+bool store_append(struct routefile *file, const struct fib_route *route);
+
 /* A hint that store_apply() will soon get @route, whose lookup would miss the cache. */
 void store_expect(const struct routefile *file, const struct fib_route *route);
 
