@@ -3,6 +3,7 @@
 fuzz_targets = {
   'batch': [files('batch.c'), [batch_dep]],
   'table': [files('table.c'), [table_rig_dep]],
+  'fields': [files('fields.c', '../../tools/fibctl/fields.c'), [routefile_dep]],
   'json': [files('json.c', 'read_file.c'), [routefile_dep]],
   'mrt': [files('mrt.c', 'read_file.c'), [routefile_dep]],
   'packet': [files('packet.c'), [forward_packets_dep]],

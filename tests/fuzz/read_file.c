@@ -48,7 +48,8 @@ void read_file(const void *data, size_t size, size_t choice)
 		.mask_host_bits = choice & 4,
 		.peer = choice % 7 ? NULL : "64496",
 		.column = choice % 11 ? NULL : "metric",
-		.keep_changes = true,
+		.keep_changes = choice & 8,
+		.allow_repeats = choice & 16,
 		.warn = ignore,
 	};
 	char error[ROUTEFILE_ERROR_SIZE];

@@ -186,6 +186,9 @@ static void blanks_may_set_a_headers_columns_apart(void **state)
 		"default 192.0.2.1 0.0.0.0 UG 0 0 0 e0\n10.0.0.0 - 255.0.0.0 ! - - - -\n"
 		"11.0.0.1 * 255.255.255.255 UH 0 0 0 *",
 		"0.0.0.0/0=via 192.0.2.1 dev e0\n10.0.0.0/8=unreachable\n11.0.0.1/32=blackhole\n");
+	assert_string_equal(WITH("IP route table\n10/8 192.0.2.1 a", 0),
+			    "10.0.0.0/8=192.0.2.1 a\n");
+	assert_string_equal(WITH("Route origin list\n10/8 a b c", 0), "10.0.0.0/8=a b c\n");
 	assert_refused("Prefix  Site  Name  Owner\n10/8  a  b  c\n11/8  c", "f:3", "fewer columns");
 }
 

@@ -32,8 +32,9 @@ struct span fields_find(struct span line, uint32_t number, char separator)
 
 			at = close ? close + 1 : at + 1;
 		}
-		while (at < end && *at != separator)
-			at++;
+		at = memchr(at, separator, (size_t)(end - at));
+		if (!at)
+			at = end;
 		if (--number == 0)
 			return (struct span){start, (size_t)(at - start)};
 		if (at == end)

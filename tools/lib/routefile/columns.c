@@ -39,13 +39,25 @@ static int fewest_cells(const struct layout *layout)
 	return layout->separator == ' ' && layout->unknown ? layout->count - 1 : 0;
 }
 
-static int count_words(struct span line)
+/* Words between blanks, some of them unknown, may be a title: "IP route table". */
+static bool first_row_fits(const struct layout *layout, const struct line *line)
 {
-	int count = 0;
+	struct field cells[MAX_COLUMNS];
+	struct span rest = line->all;
+	int words = 0;
 
-	while (span_field(&line, ' ').text.length)
-		count++;
-	return count;
+	if (layout->separator != ' ' || !layout->unknown)
+		return true;
+	if (layout->position[COLUMN_PREFIX] > 0 && layout->doubtful[0] &&
+	    layout->position[COLUMN_EXTENT] != 0 && span_resembles_address(line->head))
+		return false;
+	if (split_at_gaps(layout, rest, cells))
+		return true;
+	while (span_field(&rest, ' ').text.length)
+		words++;
+	if (words > layout->count)
+		return layout->position[COLUMN_LABEL] == layout->count - 1;
+	return words == layout->count || (words == fewest_cells(layout) && words > 2);
 }
 
 bool columns_adopt(struct text *t, const struct line *line)
@@ -55,8 +67,7 @@ bool columns_adopt(struct text *t, const struct line *line)
 
 	if (!layout->line || (layout->starts_with_action && span_among(line->head, "A W")))
 		return false;
-	if (!columns_hold_prefix(layout, line->all) ||
-	    count_words(line->all) < fewest_cells(layout))
+	if (!columns_hold_prefix(layout, line->all) || !first_row_fits(layout, line))
 		return false;
 	t->reader->column_found = layout->label_is_chosen;
 	/* A prefix and a label read the same without a header, however the rows are aligned. */
