@@ -194,7 +194,7 @@ int columns_hold_row(struct text *t, const struct layout *layout, const struct f
 
 int columns_read(struct text *t, struct span line)
 {
-	struct field cells[MAX_COLUMNS];
+	struct field *cells = t->cells;
 	const int error = split_at_gaps(&t->layout, line, cells) ? 0 : split_row(t, line, cells);
 
 	if (error)

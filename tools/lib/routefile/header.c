@@ -33,14 +33,15 @@ enum meaning {
 /* As letters and digits alone. */
 static const char *const known[UNKNOWN] = {
 	[CHOSEN] = "",
-	[PREFIX] = "prefix prefixes cidr ipprefix ipv4prefix ipv6prefix dstprefix pfx nlri "
-		   "addressprefix cidrblock",
+	[PREFIX] = ("prefix prefixes cidr ipprefix ipv4prefix ipv6prefix dstprefix pfx nlri "
+		    "addressprefix cidrblock"),
 	[NETWORK] = "network subnet route destination dest dst net netblock iprange",
 	[ADDRESS] = "address addr ip ipaddress networkaddress",
-	[FIRST] = "start startip ipstart startaddress startipaddress rangestart iprangestart first "
-		  "firstip ipfirst firstaddress begin beginip ipbegin ipfrom fromip",
-	[LAST] = "end endip ipend endaddress endipaddress rangeend iprangeend last lastip iplast "
-		 "lastaddress stop to ipto toip",
+	[FIRST] =
+		("start startip ipstart startaddress startipaddress rangestart iprangestart first "
+		 "firstip ipfirst firstaddress begin beginip ipbegin ipfrom fromip"),
+	[LAST] = ("end endip ipend endaddress endipaddress rangeend iprangeend last lastip iplast "
+		  "lastaddress stop to ipto toip"),
 	[LENGTH] = "length len prefixlength prefixlen plen masklen masklength bits",
 	[NETMASK] = "mask netmask subnetmask genmask",
 	[WILDCARD] = "wildcard wildcardmask inversemask hostmask",

@@ -10,7 +10,7 @@
 #include "routefile/extent.h"
 #include "routefile/json_route.h"
 
-/* jansson holds a document whole, in some ten times its size. */
+/* jansson holds a document whole, in some twelve times its size. */
 #define MAX_JSON_SIZE ((size_t)256 << 20)
 #define JSON_BLANKS   " \t\r\n"
 #define NUMBER_SIZE   32

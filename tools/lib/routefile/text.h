@@ -46,6 +46,7 @@ struct text {
 	size_t indent; /* of the last line that was a route */
 
 	struct layout layout;
+	struct field cells[MAX_COLUMNS];     /* of the row that is being read */
 	bool slash_seen;		     /* some prefix was written with its length */
 	bool gateway_seen;		     /* and some such prefix had an address for a label */
 	enum routefile_extent second_column; /* what it has held after a bare address */
