@@ -14,15 +14,27 @@
 /* What labels a BGP route. */
 enum routefile_label { ROUTEFILE_NEXT_HOP, ROUTEFILE_ORIGIN_AS };
 
+/* What the column after a bare address holds. */
+enum routefile_extent {
+	ROUTEFILE_EXTENT_AUTO,	 /* whatever it must be; a file that leaves a doubt is refused */
+	ROUTEFILE_EXTENT_HOST,	 /* a label at most: the address is a host */
+	ROUTEFILE_EXTENT_LENGTH, /* or a netmask */
+	ROUTEFILE_EXTENT_RANGE,	 /* the last address */
+	ROUTEFILE_EXTENT_COUNT,
+	ROUTEFILE_EXTENT_WILDCARD,
+};
+
 /* Zero is the default in every field. */
 struct routefile_opts {
 	enum routefile_label label;
+	enum routefile_extent extent;
 	const char *column;   /* the label's column, in a file with a header */
 	const char *table;    /* the table to take from ip's output; the default is main */
 	const char *peer;     /* take only this BGP peer's routes: an address or an AS number */
 	bool mask_host_bits;  /* read 192.0.2.77/24 as 192.0.2.0/24 instead of refusing it */
 	bool allow_truncated; /* keep the whole records of a cut-off file, with a warning */
 	bool keep_changes;    /* fill in routefile.changes */
+	bool allow_repeats;   /* a route without a label may be listed twice, which loads faster */
 	/* cli_warn() and progress_show() fit these. */
 	__attribute__((format(printf, 1, 2))) void (*warn)(const char *format, ...);
 	void (*progress)(const char *task, uint64_t done, uint64_t total);
@@ -62,6 +74,9 @@ int routefile_parse(struct routefile *file, const char *name, const void *data, 
  * Return: 0, -EEXIST (the first stays), -ENOSPC or -ENOMEM.
  */
 int routefile_add(struct routefile *file, const struct fib_route *route, const char *label);
+
+/* Number the label @text in @file, which may be zeroed. Return: 0, -ENOSPC or -ENOMEM. */
+int routefile_add_label(struct routefile *file, const char *text, uint32_t *label);
 
 /* A label's text, which is "" for ROUTEFILE_NO_LABEL. */
 const char *routefile_label(const struct routefile *file, uint32_t label);
