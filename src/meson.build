@@ -9,6 +9,7 @@ core_sources = files(
   'base/version.c',
   'flat/lookup/portable.c',
   'flat/lookup/simd.c',
+  'locals/locals.c',
   'table/api_change.c',
   'table/api_inspect.c',
   'table/api_lookup.c',

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/options.h"
-#include "netlink/kernel.h"
-#include "netlink/listener.h"
-#include "router/address.h"
+#include "base/prefix.h"
+#include "netlink/fpm/listener.h"
+#include "netlink/kernel/kernel.h"
 
 #define DEFAULT_RECEIVE_BUFFER (32U << 20)
 #define OPEN_MS		       5000 /* how long fib_mirror_open() waits for a storm to pass */
@@ -224,13 +224,12 @@ int fib_mirror_fd(const struct fib_mirror *mirror)
 
 int fib_mirror_read_stats(const struct fib_mirror *mirror, struct fib_mirror_stats *stats)
 {
-	if (!mirror || !stats || stats->size < sizeof(stats->size))
+	if (!mirror || !stats_are_sized(stats))
 		return -EINVAL;
 	struct fib_mirror_stats all = mirror->target.stats;
-	all.size = stats->size;
 	all.synced =
 		!kernel_is_repairing(&mirror->kernel) && !listener_awaits_sweep(&mirror->listener);
 	all.fpm_connected = mirror->has_listener && mirror->listener.client_fd >= 0;
-	memcpy(stats, &all, MIN(stats->size, sizeof(all)));
+	stats_write(stats, &all, sizeof(all));
 	return 0;
 }

@@ -40,7 +40,7 @@ void fib__describe_route(char text[REPORT_SIZE], const struct fib_rt *route)
 		 src, route->table);
 }
 
-void fib__describe_item(char text[REPORT_SIZE], const struct item *item)
+void fib__describe_item(char text[REPORT_SIZE], const struct netlink_item *item)
 {
 	char address[FIB_TEXT_SIZE];
 	switch (item->kind) {

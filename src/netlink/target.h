@@ -7,7 +7,7 @@
 
 #include <libfib/netlink.h>
 
-#include "netlink/decode.h"
+#include "netlink/decode/decode.h"
 
 #define REPORT_SIZE 256
 
@@ -20,7 +20,7 @@ struct target {
 	struct fib_mirror_stats stats;
 	void (*report)(void *ctx, const struct fib_mirror_report *report);
 	void *report_ctx;
-	struct item item; /* the message at hand */
+	struct netlink_item item; /* the message at hand */
 };
 
 /* Count an event and tell the host. The text of @error, unless it is 0, ends the line. */
@@ -31,7 +31,7 @@ fib__report(struct target *target, enum fib_mirror_event event, int error, const
 void fib__report_if_unsupported(struct target *target);
 
 /* Name a thing for a report, as "route 10.0.0.0/8 table 254". */
-void fib__describe_item(char text[REPORT_SIZE], const struct item *item);
+void fib__describe_item(char text[REPORT_SIZE], const struct netlink_item *item);
 void fib__describe_route(char text[REPORT_SIZE], const struct fib_rt *route);
 
 int64_t fib__now_ms(void);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Linux's checks of a new path: its link is up, and its gateway is a neighbour on it. */
-#include "router/locals.h"
+#include "locals/locals.h"
 #include "router/lookup.h"
 #include "router/nexthop.h"
 #include "router/routes.h"

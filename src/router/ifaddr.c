@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The addresses of links, and the routes that cannot outlive them. */
+#include "locals/locals.h"
 #include "router/links.h"
-#include "router/locals.h"
 #include "router/nexthop.h"
 #include "router/routes.h"
 

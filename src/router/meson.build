@@ -7,7 +7,6 @@ core_sources += files(
   'link.c',
   'listing.c',
   'load.c',
-  'locals.c',
   'lookup.c',
   'nexthop.c',
   'object.c',

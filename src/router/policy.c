@@ -102,8 +102,8 @@ static void select_prefix(const struct fib_prefix *prefix, union fib_address *va
 			  union fib_address *mask)
 {
 	value->v6 = prefix_around(prefix, prefix->len).addr.v6;
-	for (unsigned int i = 0; i < sizeof(mask->v6); i++)
-		mask->v6.s6_addr[i] = mask_byte(prefix->len, i);
+	memset(mask, 0xff, sizeof(*mask));
+	mask->v6 = mask_address(mask->v6, prefix->len);
 }
 
 static void compile_selectors(struct rule *rule)

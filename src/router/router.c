@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/options.h"
+#include "locals/locals.h"
 #include "router/links.h"
-#include "router/locals.h"
 #include "router/nexthop.h"
 #include "router/routes.h"
 #include "router/rules.h"
@@ -145,11 +145,10 @@ const struct fib_locals *fib_router_locals(const struct fib_router *router)
 
 int fib_router_read_stats(const struct fib_router *router, struct fib_router_stats *stats)
 {
-	if (!router || !stats || stats->size < sizeof(stats->size))
+	if (!router || !stats_are_sized(stats))
 		return -EINVAL;
 	struct fib_router *locked = router_lock(router);
 	struct fib_router_stats all = {
-		.size = stats->size,
 		.links = router->links.count,
 		.addresses = router->address_count,
 		.nexthops = router->objects.count,
@@ -167,7 +166,7 @@ int fib_router_read_stats(const struct fib_router *router, struct fib_router_sta
 			all.tables += fib_count(table->routes) > 0;
 		}
 	}
-	memcpy(stats, &all, MIN(stats->size, sizeof(all)));
+	stats_write(stats, &all, sizeof(all));
 	return router_unlock(locked, 0);
 }
 

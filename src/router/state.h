@@ -21,7 +21,7 @@
 
 #include <libfib/router.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 #include "router/chain.h"
 #include "router/set.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The public calls that look inside a table, and the statistics drawn from its vertices. */
 #include <errno.h>
-#include <string.h>
 
+#include "base/options.h"
 #include "table/table.h"
 
 static struct fib_memory memory_of(const struct fib_table *t)
@@ -60,23 +60,23 @@ static int count_vertex(void *ctx, const struct fib_vertex *vertex)
 
 int fib_read_stats(const struct fib_table *t, struct fib_stats *stats)
 {
-	if (!t || !stats || stats->size < sizeof(*stats))
+	if (!t || !stats_are_sized(stats))
 		return -EINVAL;
 
-	const size_t size = stats->size;
 	struct fib_table *locked = table_lock(t);
-	memset(stats, 0, size);
-	stats->size = size;
-	stats->family = t->family;
-	stats->engine = t->engine;
-	stats->simd = table_has_index(t) ? t->flat.simd : FIB_SIMD_PORTABLE;
-	stats->routes = t->count;
-	stats->source_routes = t->source_count;
-	stats->memory = memory_of(t);
-	BY_FAMILY(t, read_index_stats)(t, stats);
+	struct fib_stats all = {
+		.family = t->family,
+		.engine = t->engine,
+		.simd = table_has_index(t) ? t->flat.simd : FIB_SIMD_PORTABLE,
+		.routes = t->count,
+		.source_routes = t->source_count,
+		.memory = memory_of(t),
+	};
+	BY_FAMILY(t, read_index_stats)(t, &all);
 
-	const int err = BY_FAMILY(t, visit)(t, false, count_vertex, stats);
+	const int err = BY_FAMILY(t, visit)(t, false, count_vertex, &all);
 	table_unlock(locked);
+	stats_write(stats, &all, sizeof(all));
 	return err;
 }
 

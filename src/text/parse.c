@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/compiler.h"
+#include "base/prefix.h"
 
 #define NO_GAP	       SIZE_MAX
 #define NOT_AN_ADDRESS "not an IPv4 or IPv6 address"
@@ -168,22 +168,6 @@ static const char *parse_length(struct fib_prefix *out, const char *text, const 
 	return NULL;
 }
 
-/* Return: whether any were set. */
-static bool clear_host_bits(struct fib_prefix *prefix)
-{
-	const unsigned int words = prefix->family == AF_INET ? 1 : 4;
-	uint32_t found = 0;
-
-	for (unsigned int i = prefix->len / 32U; i < words; i++) {
-		const unsigned int kept = i == prefix->len / 32U ? prefix->len % 32U : 0;
-		const uint32_t host = htonl(UINT32_MAX >> kept);
-
-		found |= prefix->addr.v6.s6_addr32[i] & host;
-		prefix->addr.v6.s6_addr32[i] &= ~host;
-	}
-	return found != 0;
-}
-
 static const char *parse_prefix(struct fib_prefix *out, const char *text, size_t length,
 				unsigned int flags)
 {
@@ -196,8 +180,9 @@ static const char *parse_prefix(struct fib_prefix *out, const char *text, size_t
 	cause = parse_length(out, slash + 1, text + length);
 	if (cause)
 		return cause;
-	if (clear_host_bits(out) && !(flags & FIB_PARSE_MASK_HOST_BITS))
+	if (prefix_has_host_bits(out) && !(flags & FIB_PARSE_MASK_HOST_BITS))
 		return "bits are set past the length";
+	*out = prefix_around(out, out->len);
 	return NULL;
 }
 

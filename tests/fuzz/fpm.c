@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Bytes as an FPM stream, sent over two connections, the second time in small pieces. */
-#include "netlink/fpm.h"
 #include "fuzz/mirror_target.h"
+#include "netlink/fpm/stream.h"
 
 /* Return: the frames that were seen. */
 static uint64_t send_stream(struct fpm_stream *stream, const uint8_t *data, size_t size,

@@ -4,7 +4,7 @@
  * everything stale, and NLMSG_DONE sweeps.
  */
 #include "fuzz/mirror_target.h"
-#include "netlink/follower.h"
+#include "netlink/kernel/follower.h"
 
 static void take(struct follower *follower, const struct nlmsghdr *message)
 {

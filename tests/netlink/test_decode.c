@@ -5,7 +5,7 @@
 #include <linux/fib_rules.h>
 
 #include "message.h"
-#include "netlink/decode.h"
+#include "netlink/decode/decode.h"
 #include "support/allocator.h"
 #include "support/prefix.h"
 #include "support/test.h"
@@ -13,7 +13,7 @@
 enum { RULE_DSCP = 25, RULE_FLOW_LABEL = 26, RULE_DPORT_MASK = 29, RULE_OF_THE_FUTURE = 99 };
 
 static struct messages messages;
-static struct item item;
+static struct netlink_item item;
 
 static enum item_kind decode(void)
 {

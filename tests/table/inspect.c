@@ -137,6 +137,23 @@ static void visit_agrees_with_the_statistics_and_the_model(void **state)
 	}
 }
 
+static void statistics_fit_the_size_that_the_caller_gives(void **state)
+{
+	struct rig *rig = *state;
+	struct {
+		struct fib_stats known;
+		uint64_t later;
+	} newer = {{.size = sizeof(newer)}, 7};
+	struct fib_stats older = {.size = offsetof(struct fib_stats, memory), .memory.total = 7};
+
+	assert_int_equal(fib_read_stats(rig->table, &newer.known), 0);
+	assert_true(newer.known.size == sizeof(newer) && newer.known.memory.total && !newer.later);
+	assert_int_equal(fib_read_stats(rig->table, &older), 0);
+	assert_int_equal(older.size, offsetof(struct fib_stats, memory));
+	assert_int_equal(older.family, newer.known.family);
+	assert_int_equal(older.memory.total, 7);
+}
+
 static void statistics_name_the_table_and_its_bytes(void **state)
 {
 	struct rig *rig = *state;
@@ -268,6 +285,7 @@ static void callback_ends_a_visit_or_a_trace_with_its_result(void **state)
 }
 
 DEFINE_GROUP(inspect, RIG_TEST(visit_agrees_with_the_statistics_and_the_model),
+	     RIG_TEST(statistics_fit_the_size_that_the_caller_gives),
 	     RIG_TEST(statistics_name_the_table_and_its_bytes),
 	     RIG_TEST(index_slots_are_as_narrow_as_the_next_hops_allow),
 	     RIG_TEST(scattered_hosts_are_keyed_and_a_view_is_not),

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* Which decoder a message goes to. */
-#include "netlink/decode.h"
+#include "netlink/decode/decode.h"
 
 #include <linux/rtnetlink.h>
 
-static enum item_kind decode_body(struct item *item, const struct nlmsghdr *message)
+#include "netlink/decode/link.h"
+#include "netlink/decode/nexthop.h"
+#include "netlink/decode/policy.h"
+#include "netlink/decode/route.h"
+
+static enum item_kind decode_body(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	switch (message->nlmsg_type) {
 	case RTM_NEWLINK:
@@ -29,7 +34,7 @@ static enum item_kind decode_body(struct item *item, const struct nlmsghdr *mess
 	}
 }
 
-enum item_kind fib__decode(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	/* Types come in fours: new, delete, get and set. */
 	item->is_removal = message->nlmsg_type % 4 == RTM_DELLINK % 4;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Decoding next-hop objects and groups. */
-#include "netlink/decode.h"
+#include "netlink/decode/nexthop.h"
 
 #include <linux/nexthop.h>
 #include <linux/rtnetlink.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 /* struct nexthop_grp, whose third field has a name only in the headers of Linux 6.12 and later. */
 struct wire_member {
@@ -14,7 +14,7 @@ struct wire_member {
 	uint16_t reserved;
 };
 
-static bool decode_group(struct item *item, const struct nlattr *group)
+static bool decode_group(struct netlink_item *item, const struct nlattr *group)
 {
 	const struct wire_member *members = mnl_attr_get_payload(group);
 	const size_t size = mnl_attr_get_payload_len(group), count = size / sizeof(*members);
@@ -36,7 +36,8 @@ static bool decode_group(struct item *item, const struct nlattr *group)
 	return true;
 }
 
-static bool decode_single(struct item *item, const struct nhmsg *header, struct attributes *attrs)
+static bool decode_single(struct netlink_item *item, const struct nhmsg *header,
+			  struct attributes *attrs)
 {
 	struct fib_nexthop *nexthop = &item->nexthop;
 	nexthop->family = header->nh_family;
@@ -54,7 +55,7 @@ static bool decode_single(struct item *item, const struct nhmsg *header, struct 
 	return nexthop->path.ifindex != 0;
 }
 
-enum item_kind fib__decode_nexthop(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_nexthop(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct nhmsg *header = fib__attributes_of(&attrs, message, sizeof(*header));

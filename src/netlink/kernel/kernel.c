@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The rounds of a repair, and when to sweep. kernel.h has the design. */
-#include "netlink/kernel.h"
+#include "netlink/kernel/kernel.h"
 
 #include <string.h>
 

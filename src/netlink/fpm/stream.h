@@ -7,8 +7,8 @@
  * zebra sends only the route that it has selected, so a table, a destination and a source identify
  * one, and every add replaces.
  */
-#ifndef FIB_NETLINK_FPM_H
-#define FIB_NETLINK_FPM_H
+#ifndef FIB_NETLINK_FPM_STREAM_H
+#define FIB_NETLINK_FPM_STREAM_H
 
 #include "netlink/target.h"
 

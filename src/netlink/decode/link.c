@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Decoding interfaces: their state, their sysctls and their addresses. */
-#include "netlink/decode.h"
+#include "netlink/decode/link.h"
 
 #include <linux/if.h>
 #include <linux/ip.h>
@@ -8,7 +8,7 @@
 #include <linux/netconf.h>
 #include <linux/rtnetlink.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 /* Whether entry @index is set in an attribute that is an array of sysctls. */
 static bool is_enabled(const struct nlattr *sysctls, size_t index)
@@ -34,7 +34,7 @@ static uint32_t sysctl_flags(struct attributes *attrs)
 	return flags;
 }
 
-enum item_kind fib__decode_link(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_link(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct ifinfomsg *header = fib__attributes_of(&attrs, message, sizeof(*header));
@@ -59,7 +59,7 @@ enum item_kind fib__decode_link(struct item *item, const struct nlmsghdr *messag
 									   : ITEM_LINK;
 }
 
-enum item_kind fib__decode_setting(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_setting(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct netconfmsg *header = fib__attributes_of(&attrs, message, sizeof(*header));
@@ -76,7 +76,7 @@ enum item_kind fib__decode_setting(struct item *item, const struct nlmsghdr *mes
 	return attrs.malformed || !setting->ifindex ? ITEM_MALFORMED : ITEM_SETTING;
 }
 
-enum item_kind fib__decode_address(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_address(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct ifaddrmsg *header = fib__attributes_of(&attrs, message, sizeof(*header));

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Arithmetic on a struct fib_prefix of either family, as a prefix or as a lone address. */
-#ifndef FIB_ROUTER_ADDRESS_H
-#define FIB_ROUTER_ADDRESS_H
+#ifndef FIB_BASE_PREFIX_H
+#define FIB_BASE_PREFIX_H
 
+#include <endian.h>
 #include <string.h>
 
-#include <libfib/router_types.h>
+#include <libfib/fib.h>
 
 #include "base/compiler.h"
 
@@ -63,20 +64,40 @@ ALWAYS_INLINE bool address_is_scoped(const struct in6_addr *address)
 	return bytes[0] == 0xff || (bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80);
 }
 
-/* Byte @i of the mask of @len bits. */
-ALWAYS_INLINE uint8_t mask_byte(unsigned int len, unsigned int i)
+/* Half @i of the 128-bit mask of @len bits, in network byte order. */
+ALWAYS_INLINE uint64_t mask_half(unsigned int len, unsigned int i)
 {
-	return len <= 8 * i ? 0 : (uint8_t)(0xff00 >> MIN(len - 8 * i, 8));
+	return len <= 64 * i ? 0 : htobe64(UINT64_MAX << (64 - MIN(len - 64 * i, 64)));
+}
+
+ALWAYS_INLINE struct in6_addr mask_address(struct in6_addr address, unsigned int len)
+{
+	uint64_t halves[2];
+
+	memcpy(halves, &address, sizeof(halves));
+	halves[0] &= mask_half(len, 0);
+	halves[1] &= mask_half(len, 1);
+	memcpy(&address, halves, sizeof(halves));
+	return address;
 }
 
 /* The first @len bits of @address. */
-static inline struct fib_prefix prefix_around(const struct fib_prefix *address, uint8_t len)
+ALWAYS_INLINE struct fib_prefix prefix_around(const struct fib_prefix *address, uint8_t len)
 {
 	struct fib_prefix prefix = address_of(address);
-	for (unsigned int i = len / 8U; i < address_size(address->family); i++)
-		prefix.addr.v6.s6_addr[i] &= mask_byte(len, i);
+	prefix.addr.v6 = mask_address(prefix.addr.v6, len);
 	prefix.len = len;
 	return prefix;
+}
+
+ALWAYS_INLINE bool prefix_has_host_bits(const struct fib_prefix *prefix)
+{
+	uint64_t halves[2];
+
+	if (prefix->family != AF_INET6)
+		return (uint32_t)((uint64_t)be32toh(prefix->addr.v4.s_addr) << prefix->len);
+	memcpy(halves, &prefix->addr.v6, sizeof(halves));
+	return (halves[0] & ~mask_half(prefix->len, 0)) | (halves[1] & ~mask_half(prefix->len, 1));
 }
 
 static inline bool prefix_holds(const struct fib_prefix *prefix, const struct fib_prefix *address)

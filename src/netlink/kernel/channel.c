@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Setting up the rtnetlink sockets, and the requests. Every request only reads. */
-#include "netlink/channel.h"
+#include "netlink/kernel/channel.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Walking messages and attributes with libmnl, and the length checks that it leaves to callers. */
-#include "netlink/attributes.h"
+#include "netlink/decode/attributes.h"
 
 #include <string.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 const struct nlmsghdr *fib__message_next(const void **next, size_t *left)
 {

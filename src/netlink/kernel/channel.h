@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The rtnetlink sockets: one that hears notifications, and one that asks for dumps. */
-#ifndef FIB_NETLINK_CHANNEL_H
-#define FIB_NETLINK_CHANNEL_H
+#ifndef FIB_NETLINK_KERNEL_CHANNEL_H
+#define FIB_NETLINK_KERNEL_CHANNEL_H
 
 #include <libfib/fib.h>
 

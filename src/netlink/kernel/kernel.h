@@ -12,11 +12,11 @@
  * it. Sweeping then would drop their traffic. So only an undisturbed round sweeps at once.
  * Otherwise a route must be missing from several rounds, and a later repair checks the result.
  */
-#ifndef FIB_NETLINK_KERNEL_H
-#define FIB_NETLINK_KERNEL_H
+#ifndef FIB_NETLINK_KERNEL_KERNEL_H
+#define FIB_NETLINK_KERNEL_KERNEL_H
 
-#include "netlink/channel.h"
-#include "netlink/follower.h"
+#include "netlink/kernel/channel.h"
+#include "netlink/kernel/follower.h"
 
 enum phase { PHASE_IDLE, PHASE_DUMPING, PHASE_REPLAYING };
 

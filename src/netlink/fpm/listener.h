@@ -3,10 +3,10 @@
  * The TCP side of FPM: one client at a time. The protocol has no mark for the end of a client's
  * first listing, so what the client has not sent again is swept once it falls silent.
  */
-#ifndef FIB_NETLINK_LISTENER_H
-#define FIB_NETLINK_LISTENER_H
+#ifndef FIB_NETLINK_FPM_LISTENER_H
+#define FIB_NETLINK_FPM_LISTENER_H
 
-#include "netlink/fpm.h"
+#include "netlink/fpm/stream.h"
 
 struct listener {
 	int epoll_fd; /* the owner's */

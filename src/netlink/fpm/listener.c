@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Accepting an FPM client, reading from it, and the sweep after it has listed its routes. */
-#include "netlink/listener.h"
+#include "netlink/fpm/listener.h"
 
 #include <netinet/tcp.h>
 #include <sys/epoll.h>

@@ -1,33 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Following the kernel's links, addresses, next-hop objects and rules. */
-#include "netlink/follower.h"
+#include "netlink/kernel/follower.h"
 
 #include <string.h>
 
 #include <linux/netconf.h>
 #include <linux/rtnetlink.h>
-
-static int weight_of(int error)
-{
-	if (!error)
-		return 0;
-	if (is_out_of_date(error))
-		return 1;
-	return is_shortage(error) ? 3 : 2;
-}
-
-void fib__follower_refused(struct follower *follower, int error, const struct fib_rt *route)
-{
-	struct refusal *refusal = &follower->refusal;
-	refusal->count++;
-	if (weight_of(error) <= weight_of(refusal->error))
-		return;
-	refusal->error = error;
-	if (route)
-		fib__describe_route(refusal->name, route);
-	else
-		fib__describe_item(refusal->name, &follower->target->item);
-}
 
 /* What is to be removed may have gone already, with its link or in a dump. */
 static int unless_absent(int error)
@@ -35,7 +13,7 @@ static int unless_absent(int error)
 	return error == -ENODEV || error == -ENOENT || error == -EADDRNOTAVAIL ? 0 : error;
 }
 
-static int follow_link(struct follower *follower, struct item *item)
+static int follow_link(struct follower *follower, struct netlink_item *item)
 {
 	struct fib_router *router = follower->target->router;
 	if (item->is_removal)
@@ -65,7 +43,7 @@ static int follow_setting(struct follower *follower, const struct setting *setti
 	return fib_router_set_link(router, &link);
 }
 
-static int follow_address(struct fib_router *router, const struct item *item)
+static int follow_address(struct fib_router *router, const struct netlink_item *item)
 {
 	if (item->is_removal)
 		return unless_absent(fib_router_remove_address(router, &item->address));
@@ -73,28 +51,29 @@ static int follow_address(struct fib_router *router, const struct item *item)
 	return error == -EEXIST ? 0 : error;
 }
 
-static int follow_nexthop(struct fib_router *router, const struct item *item)
+static int follow_nexthop(struct fib_router *router, const struct netlink_item *item)
 {
 	if (item->is_removal)
 		return unless_absent(fib_router_remove_nexthop(router, item->nexthop.id));
 	return fib_router_replace_nexthop(router, &item->nexthop);
 }
 
-static int follow_policy(struct follower *follower, const struct item *item)
+static int follow_policy(struct follower *follower, const struct netlink_item *item)
 {
 	struct fib_router *router = follower->target->router;
-	if (item->is_removal && follower->has_tangled_rules) {
+	if (item->is_removal && follower->has_ambiguous_rules) {
 		follower->wants_dump = true;
 		return 0;
 	}
 	if (item->is_removal)
 		return unless_absent(fib_router_remove_policy(router, &item->policy));
 	const int error = fib_router_add_policy(router, &item->policy);
-	follower->has_tangled_rules |= error == -EEXIST;
+	follower->has_ambiguous_rules |= error == -EEXIST;
 	return error == -EEXIST ? 0 : error;
 }
 
-static bool is_wanted(const struct follower *follower, const struct item *item, enum origin origin)
+static bool is_wanted(const struct follower *follower, const struct netlink_item *item,
+		      enum origin origin)
 {
 	switch (item->kind) {
 	case ITEM_IGNORED:
@@ -123,7 +102,7 @@ static int follow_item(struct follower *follower, const struct nlmsghdr *message
 		       enum origin origin)
 {
 	struct target *target = follower->target;
-	struct item *item = &target->item;
+	struct netlink_item *item = &target->item;
 	switch (item->kind) {
 	case ITEM_LINK:
 		return follow_link(follower, item);
@@ -162,7 +141,7 @@ void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum
 	fib__report_if_unsupported(target);
 	const int error = follow_item(follower, message, origin);
 	if (error)
-		fib__follower_refused(follower, error, NULL);
+		fib__refusal_add(&follower->refusal, follower->target, error, NULL);
 }
 
 unsigned int fib__follower_mark(struct follower *follower)
@@ -170,8 +149,8 @@ unsigned int fib__follower_mark(struct follower *follower)
 	const unsigned int of_fpm = FIB_KIND_NEXTHOPS | FIB_KIND_ROUTES;
 	const unsigned int kinds = FIB_KIND_ALL & ~(follower->leaves_routes_to_fpm ? of_fpm : 0);
 	fib_router_mark_stale(follower->target->router, kinds);
-	memset(&follower->tangled, 0, sizeof(follower->tangled));
-	memset(&follower->crowded, 0, sizeof(follower->crowded));
-	follower->has_tangled_rules = follower->has_sources = false;
+	memset(&follower->ambiguous, 0, sizeof(follower->ambiguous));
+	memset(&follower->with_peers, 0, sizeof(follower->with_peers));
+	follower->has_ambiguous_rules = follower->has_sources = false;
 	return kinds;
 }

@@ -5,15 +5,15 @@
  *
  * A few rare changes have an outcome that their notification does not tell, and ask for a dump:
  * - Linux can hold two routes or rules that differ only in what the router has no field for, such
- *   as advmss. The router has one, and cannot know whether a delete leaves the other ("tangled").
+ *   as advmss. The router has one, and cannot know whether a delete leaves the other (@ambiguous).
  * - Among IPv6 peers, a replacement may repeat a later one, and a set of paths that loses its first
- *   moves to where the second was added ("crowded").
+ *   moves to where the second was added (@with_peers).
  * - What becomes of routes that prefer an address as their source depends on how the address goes.
  */
-#ifndef FIB_NETLINK_FOLLOWER_H
-#define FIB_NETLINK_FOLLOWER_H
+#ifndef FIB_NETLINK_KERNEL_FOLLOWER_STATE_H
+#define FIB_NETLINK_KERNEL_FOLLOWER_STATE_H
 
-#include "netlink/target.h"
+#include "netlink/kernel/refusal.h"
 
 #define BATCH_ROUTES 2048
 #define BATCH_PATHS  (BATCH_ROUTES + FIB_MAX_PATHS)
@@ -26,7 +26,7 @@ enum origin {
 };
 
 /* Dumped routes that wait for fib_router_apply(). */
-struct batch {
+struct dumped_routes {
 	size_t count, path_count;
 	struct fib_rt previous; /* the last one dumped, for its identity */
 	struct fib_rt_change changes[BATCH_ROUTES];
@@ -38,13 +38,6 @@ struct prefix_set {
 	uint8_t bits[PREFIX_BITS / 8];
 };
 
-/* The weightiest refusal since this was last zeroed. */
-struct refusal {
-	int error;
-	size_t count;
-	char name[REPORT_SIZE];
-};
-
 struct follower {
 	struct target *target;
 	bool leaves_routes_to_fpm;
@@ -54,28 +47,10 @@ struct follower {
 	uint32_t common_flags; /* link flags that the sysctls for "all" set on every link */
 	struct refusal refusal;
 	struct nlmsghdr last_nexthop; /* the header of the last notification about one */
-	bool has_tangled_rules;
+	bool has_ambiguous_rules;
 	bool has_sources; /* some route that the kernel did not make prefers a source */
-	struct prefix_set tangled, crowded;
-	struct batch batch;
+	struct prefix_set ambiguous, with_peers;
+	struct dumped_routes batch;
 };
-
-/* A dumped route takes effect by the next fib__follower_flush(), and all else at once. */
-void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum origin origin);
-void fib__follower_flush(struct follower *follower);
-
-/* Mark all that the kernel gives as stale, and return its kinds. */
-unsigned int fib__follower_mark(struct follower *follower);
-
-/* For follow_route.c and follower.c. @route is NULL for the item at hand. */
-void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo);
-void fib__follow_dumped_route(struct follower *follower);
-void fib__follower_refused(struct follower *follower, int error, const struct fib_rt *route);
-
-/* Whether a refusal may only mean that a message names what came or went since. */
-static inline bool is_out_of_date(int error)
-{
-	return error == -ENODEV || error == -EINVAL || error == -EEXIST;
-}
 
 #endif

@@ -3,11 +3,11 @@
  * Decoding rules. An attribute that is not known here may be a selector, so its rule is kept with
  * the selectors that are known, which match no fewer flows, and fails those flows.
  */
-#include "netlink/decode.h"
+#include "netlink/decode/policy.h"
 
 #include <linux/fib_rules.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 /* Attributes that the headers have only from Linux 6.12 and 6.15. */
 enum { RULE_DSCP = 25, RULE_SPORT_MASK = 28, RULE_DPORT_MASK = 29, RULE_DSCP_MASK = 30 };
@@ -23,8 +23,8 @@ enum { RULE_DSCP = 25, RULE_SPORT_MASK = 28, RULE_DPORT_MASK = 29, RULE_DSCP_MAS
 	 BIT(FRA_SPORT_RANGE) | BIT(FRA_DPORT_RANGE) | BIT(RULE_DSCP) | BIT(RULE_SPORT_MASK) |     \
 	 BIT(RULE_DPORT_MASK) | BIT(RULE_DSCP_MASK))
 
-static struct fib_range decode_ports(struct item *item, struct attributes *attrs, int range_type,
-				     int mask_type)
+static struct fib_range decode_ports(struct netlink_item *item, struct attributes *attrs,
+				     int range_type, int mask_type)
 {
 	struct fib_rule_port_range range = {0};
 	if (attribute_u16(attrs, mask_type, UINT16_MAX) == UINT16_MAX)
@@ -34,7 +34,7 @@ static struct fib_range decode_ports(struct item *item, struct attributes *attrs
 	return (struct fib_range){range.start, range.end};
 }
 
-static void decode_selectors(struct item *item, const struct fib_rule_hdr *header,
+static void decode_selectors(struct netlink_item *item, const struct fib_rule_hdr *header,
 			     struct attributes *attrs)
 {
 	struct fib_policy *policy = &item->policy;
@@ -66,7 +66,7 @@ static void decode_selectors(struct item *item, const struct fib_rule_hdr *heade
 		policy->flags |= FIB_POLICY_INVERT;
 }
 
-static void decode_action(struct item *item, const struct fib_rule_hdr *header,
+static void decode_action(struct netlink_item *item, const struct fib_rule_hdr *header,
 			  struct attributes *attrs)
 {
 	struct fib_policy *policy = &item->policy;
@@ -120,7 +120,7 @@ static void make_unsupported(struct fib_policy *policy)
 	policy->flags &= ~(uint32_t)FIB_POLICY_SUPPRESS;
 }
 
-enum item_kind fib__decode_policy(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_policy(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct fib_rule_hdr *header = fib__attributes_of(&attrs, message, sizeof(*header));

@@ -3,8 +3,8 @@
  * The attributes of a message, by type. Every read checks its length. A bad one yields zero and
  * sets @malformed, so a decoder reads all that it wants and asks once, at the end.
  */
-#ifndef FIB_NETLINK_ATTRIBUTES_H
-#define FIB_NETLINK_ATTRIBUTES_H
+#ifndef FIB_NETLINK_DECODE_ATTRIBUTES_H
+#define FIB_NETLINK_DECODE_ATTRIBUTES_H
 
 #include <libfib/fib.h>
 

@@ -3,12 +3,12 @@
  * Following the kernel's routes. Several may share an identity, and their order matters, so each
  * message becomes the verb that caused it.
  */
-#include "netlink/follower.h"
+#include "netlink/kernel/follow_route.h"
 
 #include <linux/rtnetlink.h>
 
 #include "base/hash.h"
-#include "router/address.h"
+#include "base/prefix.h"
 
 static uint32_t bit_of(const struct fib_rt *route)
 {
@@ -36,21 +36,21 @@ static bool is_unsupported_set(const struct fib_rt *route)
 	       route->path_count > 1;
 }
 
-struct probe {
+struct nexthop_summary {
 	enum fib_nexthop_kind kind;
 	uint32_t first_member;
 };
 
 static int probe_nexthop(void *ctx, const struct fib_nexthop *nexthop)
 {
-	*(struct probe *)ctx =
-		(struct probe){nexthop->kind, nexthop->member_count ? nexthop->members[0].id : 0};
+	*(struct nexthop_summary *)ctx = (struct nexthop_summary){
+		nexthop->kind, nexthop->member_count ? nexthop->members[0].id : 0};
 	return 0;
 }
 
 static bool is_blackhole(const struct fib_router *router, uint32_t id)
 {
-	struct probe probe = {0};
+	struct nexthop_summary probe = {0};
 	fib_router_each_nexthop(router, id, probe_nexthop, &probe);
 	return probe.first_member ? is_blackhole(router, probe.first_member)
 				  : probe.kind == FIB_NEXTHOP_BLACKHOLE;
@@ -64,7 +64,7 @@ static struct fib_rt *route_at_hand(struct follower *follower)
 	    is_blackhole(follower->target->router, route->nexthop_id))
 		route->type = FIB_TYPE_UNICAST;
 	if (is_unsupported_set(route))
-		set_add(&follower->tangled, route);
+		set_add(&follower->ambiguous, route);
 	follower->has_sources |= route->source.family && route->protocol != RTPROT_KERNEL;
 	return route;
 }
@@ -84,16 +84,16 @@ static void watch_ipv6_peers(struct follower *follower, const struct fib_rt *rou
 	const bool leaves_set = verb == FIB_VERB_DELETE && route->path_count &&
 				route->paths[0].gateway.family && route->protocol != RTPROT_RA;
 	if (leaves_set || (flags & NLM_F_REPLACE))
-		follower->wants_dump |= set_has(&follower->crowded, route);
+		follower->wants_dump |= set_has(&follower->with_peers, route);
 	else if (verb != FIB_VERB_DELETE && verb != FIB_VERB_REPLACE && route->path_count <= 1)
-		set_add(&follower->crowded, route);
+		set_add(&follower->with_peers, route);
 }
 
 void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo)
 {
 	struct fib_rt *route = route_at_hand(follower);
 	const bool is_removal = follower->target->item.is_removal;
-	if (set_has(&follower->tangled, route)) {
+	if (set_has(&follower->ambiguous, route)) {
 		follower->wants_dump = true;
 		if (is_removal)
 			return;
@@ -105,10 +105,10 @@ void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_ec
 		watch_ipv6_peers(follower, route, verb, flags);
 	const int error = fib_router_route(follower->target->router, verb, route);
 	if (error == -EEXIST && !may_be_echo) {
-		set_add(&follower->tangled, route);
+		set_add(&follower->ambiguous, route);
 		follower->wants_dump |= verb != FIB_VERB_APPEND;
 	} else if (error && error != -EEXIST && error != -ESRCH) {
-		fib__follower_refused(follower, error, route);
+		fib__refusal_add(&follower->refusal, follower->target, error, route);
 	}
 }
 
@@ -121,16 +121,17 @@ static bool are_peers(const struct fib_rt *a, const struct fib_rt *b)
 
 static void apply_batch(struct follower *follower)
 {
-	struct batch *batch = &follower->batch;
+	struct dumped_routes *batch = &follower->batch;
 	struct fib_router *router = follower->target->router;
 	ssize_t failed = follower->is_loading
 				 ? fib_router_load(router, batch->changes, batch->count)
 				 : fib_router_apply(router, batch->changes, batch->count);
 	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
 		if (change->result == -EEXIST)
-			set_add(&follower->tangled, &change->route);
+			set_add(&follower->ambiguous, &change->route);
 		else if (change->result)
-			fib__follower_refused(follower, change->result, &change->route);
+			fib__refusal_add(&follower->refusal, follower->target, change->result,
+					 &change->route);
 		failed -= change->result != 0;
 	}
 	batch->count = batch->path_count = 0;
@@ -138,7 +139,7 @@ static void apply_batch(struct follower *follower)
 
 void fib__follow_dumped_route(struct follower *follower)
 {
-	struct batch *batch = &follower->batch;
+	struct dumped_routes *batch = &follower->batch;
 	const struct fib_rt *route = route_at_hand(follower);
 	if (batch->count == BATCH_ROUTES || batch->path_count + route->path_count > BATCH_PATHS)
 		apply_batch(follower);
@@ -146,7 +147,7 @@ void fib__follow_dumped_route(struct follower *follower)
 	struct fib_path *paths = &batch->paths[batch->path_count];
 	change->verb = are_peers(route, &batch->previous) ? FIB_VERB_APPEND : FIB_VERB_REPLACE;
 	if (change->verb == FIB_VERB_APPEND && route->dst.family == AF_INET6)
-		set_add(&follower->crowded, route);
+		set_add(&follower->with_peers, route);
 	change->route = batch->previous = *route;
 	change->route.paths = paths;
 	for (size_t i = 0; i < route->path_count; i++)
@@ -159,5 +160,6 @@ void fib__follower_flush(struct follower *follower)
 	apply_batch(follower);
 	const int error = follower->is_loading ? fib_router_end_load(follower->target->router) : 0;
 	if (error)
-		fib__follower_refused(follower, error, &follower->batch.previous);
+		fib__refusal_add(&follower->refusal, follower->target, error,
+				 &follower->batch.previous);
 }

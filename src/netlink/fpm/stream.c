@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Cutting the FPM stream into frames, and applying their routes and next hops. */
-#include "netlink/fpm.h"
+#include "netlink/fpm/stream.h"
 
 #include <string.h>
 
 #include <linux/rtnetlink.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 #define FPM_HEADER_SIZE 4
 #define FPM_VERSION	1
@@ -86,7 +86,7 @@ static int put_route(struct fpm_stream *stream, struct fib_rt *route)
 	return fib_router_route(router, FIB_VERB_REPLACE, &failing);
 }
 
-static bool replaces(const struct item *item, const struct fib_rt *key)
+static bool replaces(const struct netlink_item *item, const struct fib_rt *key)
 {
 	if (item->kind != ITEM_ROUTE || item->is_removal)
 		return false;
@@ -102,20 +102,21 @@ static void remove_route(struct fpm_stream *stream, struct fib_rt *key)
 	key->dst.family = 0;
 }
 
-/* @doomed holds a delete back until the next message, which may be the add that follows it. */
-static int apply_item(struct fpm_stream *stream, struct item *item, struct fib_rt *doomed)
+/* @held_delete holds a delete back until the next message, which may be the add that follows it. */
+static int apply_item(struct fpm_stream *stream, struct netlink_item *item,
+		      struct fib_rt *held_delete)
 {
 	if (item->kind != ITEM_ROUTE && item->kind != ITEM_NEXTHOP)
 		return 0;
-	if (replaces(item, doomed))
-		doomed->dst.family = 0;
-	remove_route(stream, doomed);
+	if (replaces(item, held_delete))
+		held_delete->dst.family = 0;
+	remove_route(stream, held_delete);
 	fib__report_if_unsupported(stream->target);
 	if (!item->is_removal)
 		return item->kind == ITEM_ROUTE ? put_route(stream, &item->route)
 						: put_nexthop(stream, &item->nexthop);
 	if (item->kind == ITEM_ROUTE)
-		*doomed = key_of(&item->route);
+		*held_delete = key_of(&item->route);
 	else
 		fib_router_remove_nexthop(stream->target->router, item->nexthop.id);
 	return 0;
@@ -135,7 +136,7 @@ static bool is_sound(struct fpm_stream *stream, size_t size)
 static int apply_frame(struct fpm_stream *stream, size_t size)
 {
 	struct target *target = stream->target;
-	struct fib_rt doomed = {0};
+	struct fib_rt held_delete = {0};
 	const void *next = stream->frame;
 	/* Not at the connection: one that only probes the port must not bring on a sweep. */
 	if (!stream->has_spoken)
@@ -144,11 +145,11 @@ static int apply_frame(struct fpm_stream *stream, size_t size)
 	for (const struct nlmsghdr *message; (message = fib__message_next(&next, &size));) {
 		target->stats.messages++;
 		fib__decode(&target->item, message);
-		const int error = apply_item(stream, &target->item, &doomed);
+		const int error = apply_item(stream, &target->item, &held_delete);
 		if (is_shortage(error))
 			return error;
 	}
-	remove_route(stream, &doomed);
+	remove_route(stream, &held_delete);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a router needs of its local-address table beyond <libfib/local.h>. */
-#ifndef FIB_ROUTER_LOCALS_H
-#define FIB_ROUTER_LOCALS_H
+#ifndef FIB_LOCALS_LOCALS_H
+#define FIB_LOCALS_LOCALS_H
 
 #include <libfib/local.h>
 
@@ -9,7 +9,7 @@
 size_t fib__locals_reclaim(struct fib_locals *locals);
 int fib__locals_barrier(struct fib_locals *locals);
 
-/* Whether the interface @ifindex has @address; any interface, if it is 0. */
+/* Whether the interface @ifindex has @address; any interface, if it is 0. For its writer. */
 bool fib__locals_has(const struct fib_locals *locals, const struct fib_prefix *address,
 		     uint32_t ifindex);
 

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /* Decoding routes and their paths. */
-#include "netlink/decode.h"
+#include "netlink/decode/route.h"
 
 #include <linux/rtnetlink.h>
 
-#include "router/address.h"
+#include "base/prefix.h"
 
 /* The values of RTA_PREF (RFC 4191, section 2.1). */
 enum { WIRE_PREF_HIGH = 1, WIRE_PREF_LOW = 3 };
 
 /* RTA_VIA is a gateway that names its own family. */
-static void decode_via(struct item *item, struct attributes *attrs, struct fib_path *path)
+static void decode_via(struct netlink_item *item, struct attributes *attrs, struct fib_path *path)
 {
 	const struct rtvia *via = mnl_attr_get_payload(attrs->at[RTA_VIA]);
 	const size_t size = mnl_attr_get_payload_len(attrs->at[RTA_VIA]);
@@ -23,7 +23,7 @@ static void decode_via(struct item *item, struct attributes *attrs, struct fib_p
 }
 
 /* @path has what the attributes of a path do not say. */
-static void add_path(struct item *item, struct attributes *attrs, struct fib_path path)
+static void add_path(struct netlink_item *item, struct attributes *attrs, struct fib_path path)
 {
 	path.gateway = fib__attribute_address(attrs, RTA_GATEWAY, item->route.dst.family);
 	if (attrs->at[RTA_VIA])
@@ -42,7 +42,7 @@ static uint32_t path_flags(uint32_t wire)
 	       (wire & RTNH_F_DEAD ? FIB_PATH_DEAD : 0U);
 }
 
-static bool add_multipath(struct item *item, const struct nlattr *multipath)
+static bool add_multipath(struct netlink_item *item, const struct nlattr *multipath)
 {
 	const char *bytes = mnl_attr_get_payload(multipath);
 	const size_t size = mnl_attr_get_payload_len(multipath);
@@ -64,7 +64,8 @@ static bool add_multipath(struct item *item, const struct nlattr *multipath)
 	return size > 0;
 }
 
-static void decode_paths(struct item *item, const struct rtmsg *header, struct attributes *attrs)
+static void decode_paths(struct netlink_item *item, const struct rtmsg *header,
+			 struct attributes *attrs)
 {
 	const uint32_t ifindex = attribute_u32(attrs, RTA_OIF, 0);
 	item->route.paths = item->paths;
@@ -96,12 +97,7 @@ static enum fib_preference decode_preference(struct attributes *attrs)
 	return wire == WIRE_PREF_LOW ? FIB_PREF_LOW : FIB_PREF_MEDIUM;
 }
 
-static bool has_host_bits(const struct fib_prefix *prefix)
-{
-	return !prefix_holds(prefix, prefix);
-}
-
-enum item_kind fib__decode_route(struct item *item, const struct nlmsghdr *message)
+enum item_kind fib__decode_route(struct netlink_item *item, const struct nlmsghdr *message)
 {
 	struct attributes attrs;
 	const struct rtmsg *header = fib__attributes_of(&attrs, message, sizeof(*header));
@@ -135,8 +131,8 @@ enum item_kind fib__decode_route(struct item *item, const struct nlmsghdr *messa
 		item->unsupported = "an unknown type";
 	if (item->unsupported)
 		route->type = FIB_TYPE_UNSUPPORTED;
-	if (attrs.malformed || has_host_bits(&route->dst) ||
-	    (route->src.len && (family == AF_INET || has_host_bits(&route->src))))
+	if (attrs.malformed || prefix_has_host_bits(&route->dst) ||
+	    (route->src.len && (family == AF_INET || prefix_has_host_bits(&route->src))))
 		return ITEM_MALFORMED;
 	return ITEM_ROUTE;
 }

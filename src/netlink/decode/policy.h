@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* Decoding rules. */
+#ifndef FIB_NETLINK_DECODE_POLICY_H
+#define FIB_NETLINK_DECODE_POLICY_H
+
+#include "netlink/decode/item.h"
+
+enum item_kind fib__decode_policy(struct netlink_item *item, const struct nlmsghdr *message);
+
+#endif

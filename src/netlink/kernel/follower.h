@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Applying the kernel's messages to the router. */
+#ifndef FIB_NETLINK_KERNEL_FOLLOWER_H
+#define FIB_NETLINK_KERNEL_FOLLOWER_H
+
+#include "netlink/kernel/follow_route.h"
+
+/* A dumped route takes effect by the next fib__follower_flush(), and all else at once. */
+void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum origin origin);
+
+/* Mark all that the kernel gives as stale, and return its kinds. */
+unsigned int fib__follower_mark(struct follower *follower);
+
+#endif
