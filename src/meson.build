@@ -6,6 +6,8 @@ core_sources = files(
   'base/heap.c',
   'base/pool.c',
   'base/rcu.c',
+  'base/set.c',
+  'base/treap.c',
   'base/version.c',
   'flat/lookup/portable.c',
   'flat/lookup/simd.c',

@@ -43,7 +43,8 @@ struct fib_nexthop router_nexthop(int family, uint32_t nexthop, uint32_t variant
 
 static bool create_with(struct contender *self, const struct workload *workload, uint32_t flags)
 {
-	const struct fib_link link = {ROUTER_LINK, FIB_LINK_UP | FIB_LINK_CARRIER, 1500, "eth0"};
+	const struct fib_link link = {ROUTER_LINK, FIB_LINK_UP | FIB_LINK_CARRIER, 1500,
+				      .name = "eth0"};
 	struct fib_router_opts opts = {sizeof(opts), flags, self->engine, .simd = self->simd};
 
 	if (workload->nexthops > FIB_MAX_NEXTHOPS)

@@ -62,7 +62,7 @@ static void add_rules(const struct contender *router, const struct workload *tab
 	for (uint32_t number = 0; number < count; number++) {
 		struct fib_policy rule = make_rule(table, number);
 		struct fib_link link = {ROUTER_LINK + 1 + number, FIB_LINK_UP | FIB_LINK_CARRIER,
-					1500, ""};
+					.mtu = 1500};
 
 		memcpy(link.name, rule.iif, sizeof(link.name));
 		if (*link.name)

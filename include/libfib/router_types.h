@@ -5,6 +5,10 @@
  * Zero a structure, then set what you need. An address is a struct fib_prefix whose length is
  * ignored, and whose family is 0 when there is none. Types, scopes, protocols and table ids have
  * the values that rtnetlink gives them.
+ *
+ * Later versions take their new fields from @reserved, where zero will mean what it does today. A
+ * call that is given anything else there fails with -EINVAL. Lookups do not check it, so they will
+ * read a new field of a flow only when a new flag says so. What the library fills has zeros there.
  */
 #ifndef LIBFIB_ROUTER_TYPES_H
 #define LIBFIB_ROUTER_TYPES_H
@@ -59,6 +63,7 @@ struct fib_link {
 	uint32_t flags;
 	uint32_t mtu;
 	char name[FIB_NAME_SIZE];
+	uint64_t reserved[6];
 };
 
 enum fib_ifaddr_flags {
@@ -75,12 +80,15 @@ struct fib_ifaddr {
 	uint32_t metric; /* of the connected route */
 	uint32_t flags;
 	uint8_t scope;
+	uint64_t reserved[3];
 };
 
 enum fib_path_flags {
 	FIB_PATH_ONLINK = 1,   /* the gateway need not be in a connected subnet */
 	FIB_PATH_DEAD = 2,     /* out: lookups skip it */
 	FIB_PATH_LINKDOWN = 4, /* out: its link has no carrier */
+	/* Out: the IPv4 gateway was this host's own when it was added, so decisions name none. */
+	FIB_PATH_OWN_GATEWAY = 8,
 };
 
 /** One way out. */
@@ -92,6 +100,7 @@ struct fib_path {
 	uint32_t mtu;		   /* 0: the link's */
 	uint32_t flags;
 	uint64_t user; /* the caller's; it comes back in decisions */
+	uint64_t reserved[3];
 };
 
 struct fib_member {
@@ -115,6 +124,7 @@ struct fib_nexthop {
 	struct fib_path path;
 	const struct fib_member *members; /* of a group */
 	size_t member_count;
+	uint64_t reserved[6];
 };
 
 /** IPv6 router preference. */
@@ -143,6 +153,7 @@ struct fib_rt {
 	uint32_t nexthop_id;
 	const struct fib_path *paths;
 	size_t path_count;
+	uint64_t reserved[4];
 };
 
 enum fib_action {
@@ -186,6 +197,7 @@ struct fib_policy {
 	uint32_t table;		  /* to look up; in an add, 0 means FIB_RT_MAIN */
 	uint32_t target;	  /* the priority to go to */
 	uint32_t suppress_length; /* an answer whose prefix is no longer counts as a miss */
+	uint64_t reserved[4];
 };
 
 union fib_address {
@@ -211,6 +223,7 @@ struct fib_flow {
 	uint32_t mark, uid;
 	uint32_t label;	       /* the IPv6 flow label */
 	uint16_t sport, dport; /* in host byte order */
+	uint64_t reserved[2];
 };
 
 /** What to do with a flow. With an @error, only @type and @table are set, and the rest is zero. */
@@ -225,6 +238,7 @@ struct fib_decision {
 	uint32_t nexthop_id; /* the object that was chosen, never a group; 0 if none */
 	uint64_t user;
 	union fib_address gateway, source;
+	uint64_t reserved[2];
 };
 
 #endif

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading a router back, in the structures that it was given. */
-#include "router/links.h"
-#include "router/lookup.h"
-#include "router/nexthop.h"
-#include "router/routes.h"
-#include "router/rules.h"
+#include "router/lookup/resolve.h"
+#include "router/registry/addresses.h"
+#include "router/registry/names.h"
+#include "router/route/list.h"
+#include "router/route/request.h"
+#include "router/rule/list.h"
 
-#define STACK_PATHS 4
-#define LIST_BATCH  64
+#define LIST_BATCH 64
 
-struct listing {
+struct router_listing {
 	struct fib_router *router;
 	union {
 		fib_link_fn *link;
@@ -23,7 +23,7 @@ struct listing {
 typedef int node_fn(const struct set_node *node, void *listing);
 
 /* Visit the node that has @key, or all for 0. */
-static int list(struct listing *listing, const struct set *set, uint32_t key, node_fn *visit)
+static int list(struct router_listing *listing, const struct set *set, uint32_t key, node_fn *visit)
 {
 	if (!key)
 		return fib__set_each(set, &listing->router->heap, visit, listing);
@@ -47,7 +47,7 @@ int fib_router_get_link(const struct fib_router *router, struct fib_link *link)
 	if (!link->ifindex && strnlen(link->name, FIB_NAME_SIZE) < FIB_NAME_SIZE) {
 		char text[FIB_NAME_SIZE] = {0};
 		memcpy(text, link->name, strlen(link->name));
-		const struct name *name = fib__name_find(router, text);
+		const struct link_name *name = fib__name_find(router, text);
 		found = name ? name->link : NULL;
 	}
 	if (found)
@@ -57,7 +57,7 @@ int fib_router_get_link(const struct fib_router *router, struct fib_link *link)
 
 static int visit_link(const struct set_node *node, void *ctx)
 {
-	const struct listing *listing = ctx;
+	const struct router_listing *listing = ctx;
 	const struct fib_link info = read_link(CONTAINER_OF(node, const struct link, node));
 	return listing->visit.link(listing->ctx, &info);
 }
@@ -66,18 +66,21 @@ int fib_router_each_link(const struct fib_router *router, fib_link_fn *visit, vo
 {
 	if (!router || !visit)
 		return -EINVAL;
-	struct listing listing = {router_lock(router), {.link = visit}, ctx};
+	struct router_listing listing = {router_lock(router), {.link = visit}, ctx};
 	return router_unlock(listing.router, list(&listing, &router->links, 0, visit_link));
 }
 
 static int visit_addresses(const struct set_node *node, void *ctx)
 {
-	const struct listing *listing = ctx;
+	const struct router_listing *listing = ctx;
 	const struct link *link = CONTAINER_OF(node, const struct link, node);
-	int result = 0;
-	for (const struct ifaddr *at = link->addresses; at && !result; at = at->next)
-		result = listing->visit.address(listing->ctx, &at->info);
-	return result;
+	const struct link_address *address;
+	cds_list_for_each_entry (address, &link->addresses, on_link) {
+		const int result = listing->visit.address(listing->ctx, &address->info);
+		if (result)
+			return result;
+	}
+	return 0;
 }
 
 int fib_router_each_address(const struct fib_router *router, uint32_t ifindex, fib_ifaddr_fn *visit,
@@ -85,22 +88,22 @@ int fib_router_each_address(const struct fib_router *router, uint32_t ifindex, f
 {
 	if (!router || !visit)
 		return -EINVAL;
-	struct listing listing = {router_lock(router), {.address = visit}, ctx};
+	struct router_listing listing = {router_lock(router), {.address = visit}, ctx};
 	return router_unlock(listing.router,
 			     list(&listing, &router->links, ifindex, visit_addresses));
 }
 
 static int visit_nexthop(const struct set_node *node, void *ctx)
 {
-	const struct listing *listing = ctx;
+	const struct router_listing *listing = ctx;
 	const struct nexthop *object = CONTAINER_OF(node, const struct nexthop, node);
-	const struct paths *paths = object->paths;
+	const struct path_set *paths = object->paths;
 	struct fib_nexthop info = {.id = object->id,
 				   .kind = object->kind,
 				   .family = object->family,
 				   .protocol = object->protocol};
 	if (object->kind != FIB_NEXTHOP_GROUP) {
-		fib__nexthop_read(object, 0, &info.path);
+		info.path = fib__path_read(&paths->at[0], FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY);
 		if (object->kind == FIB_NEXTHOP_BLACKHOLE)
 			info.path.ifindex = 0;
 		return listing->visit.nexthop(listing->ctx, &info);
@@ -109,9 +112,9 @@ static int visit_nexthop(const struct set_node *node, void *ctx)
 	if (!members)
 		return -ENOMEM;
 	for (size_t i = 0; i < paths->count; i++)
-		if (paths->at[i].hop)
+		if (paths->at[i].adjacency)
 			members[info.member_count++] = (struct fib_member){
-				paths->at[i].hop->owner->id, paths->at[i].weight};
+				paths->at[i].adjacency->owner->id, paths->at[i].weight};
 	info.members = members;
 	const int result = listing->visit.nexthop(listing->ctx, &info);
 	free_object(listing->router, members, paths->count * sizeof(*members));
@@ -123,38 +126,49 @@ int fib_router_each_nexthop(const struct fib_router *router, uint32_t id, fib_ne
 {
 	if (!router || !visit)
 		return -EINVAL;
-	struct listing listing = {router_lock(router), {.nexthop = visit}, ctx};
+	struct router_listing listing = {router_lock(router), {.nexthop = visit}, ctx};
 	return router_unlock(listing.router, list(&listing, &router->objects, id, visit_nexthop));
 }
 
-static int visit_route(const struct listing *listing, const struct fib_route *entry, uint32_t table)
+/* An IPv6 route whose paths came with different MTUs shows that of the first, as in Linux. */
+static uint32_t mtu_of(const struct route_attrs *attrs)
 {
-	const struct record *record = record_at(listing->router, entry->nexthop);
-	const struct nexthop *nexthop = record->nexthop;
+	const struct fib_path *first = attrs->nexthop ? fib__nexthop_first(attrs->nexthop) : NULL;
+	return !attrs->mtu && first && (first->flags & PATH_HAS_ROUTE_MTU) ? first->mtu
+									   : attrs->mtu;
+}
+
+static int visit_route(const struct router_listing *listing, const struct fib_route *entry,
+		       uint32_t table)
+{
+	const struct route_attrs *attrs = attrs_at(listing->router, entry->nexthop);
+	const struct nexthop *nexthop = attrs->nexthop;
 	const size_t room = nexthop ? nexthop->paths->count : 0;
 	struct fib_path few[STACK_PATHS];
 	struct fib_path *paths =
 		room <= STACK_PATHS ? few : new_object(listing->router, room * sizeof(*paths));
 	if (!paths)
 		return -ENOMEM;
+	size_t count = 0;
+	for (size_t i = 0; i < room; i++)
+		if (nexthop->paths->at[i].adjacency)
+			paths[count++] = fib__path_read(&nexthop->paths->at[i], PATH_PUBLIC);
 	const struct fib_rt route = {
 		.dst = entry->dst,
 		.src = entry->src.len ? entry->src : address_from(0, NULL),
-		.source = address_from(record->source_family, &record->source),
+		.source = address_from(attrs->source_family, &attrs->source),
 		.table = table,
-		.metric = record->metric,
-		.mtu = record->mtu,
+		.metric = attrs->metric,
+		.mtu = mtu_of(attrs),
 		.flags = FIB_RT_SCOPED,
-		.type = record->type,
-		.preference = record->preference,
-		.tos = record->tos,
-		.scope = record->scope,
-		.protocol = record->protocol,
+		.type = attrs->type,
+		.preference = attrs->preference,
+		.tos = attrs->tos,
+		.scope = attrs->scope,
+		.protocol = attrs->protocol,
 		.nexthop_id = nexthop ? nexthop->id : 0,
 		.paths = paths,
-		.path_count = nexthop ? fib__nexthop_read(nexthop,
-							  FIB_PATH_DEAD | FIB_PATH_LINKDOWN, paths)
-				      : 0,
+		.path_count = count,
 	};
 	const int result = listing->visit.route(listing->ctx, &route);
 	if (paths != few)
@@ -163,72 +177,55 @@ static int visit_route(const struct listing *listing, const struct fib_route *en
 }
 
 /* The store has IPv6 peers by preference, and Linux lists them by age. */
-static int visit_peers(const struct listing *listing, const struct site *site, uint32_t metric)
+static int visit_peers(const struct router_listing *listing, const struct prefix_ref *prefix,
+		       uint32_t metric)
 {
-	for (uint32_t min_age = 0;;) {
-		struct alias_walk walk;
-		struct alias alias, oldest = {0};
-		fib__aliases_start(&walk, site);
-		while (fib__aliases_next(listing->router, &walk, &alias))
-			if (alias.record->metric == metric && alias.record->age >= min_age &&
-			    (!oldest.record || alias.record->age < oldest.record->age))
-				oldest = alias;
-		if (!oldest.record)
-			return 0;
-		const struct fib_route entry = {site->dst, site->src, 0, oldest.record->value};
-		const int result = visit_route(listing, &entry, site->table->node.key);
-		if (result)
-			return result;
-		min_age = oldest.record->age + 1;
+	struct route_filter filter = {.metric = metric};
+	struct route_list list;
+	int result = 0;
+	fib__list_open(listing->router, prefix, &list);
+	for (struct ranked_route peer; !result && (peer = fib__list_first(&list, &filter)).attrs;) {
+		const struct fib_route entry = store_entry(prefix, peer);
+		result = visit_route(listing, &entry, peer.attrs->table);
+		filter.min_age = peer.attrs->age + 1;
 	}
+	return result;
 }
 
-/* Whether the peers of @metric at @site differ in preference, and so need visit_peers(). */
-static bool are_reordered(const struct fib_router *router, const struct site *site,
-			  const struct record *first)
-{
-	struct alias_walk walk;
-	struct alias alias;
-	for (fib__aliases_start(&walk, site); fib__aliases_next(router, &walk, &alias);)
-		if (alias.record->metric == first->metric &&
-		    alias.record->preference != first->preference)
-			return true;
-	return false;
-}
-
-/* The peers that a listing is among. */
-struct run {
-	struct site site;
-	const struct record *first;
-	bool is_done;
+/* The IPv6 peers that were last visited together. */
+struct visited_peers {
+	struct prefix_ref prefix;
+	const struct route_attrs *first;
 };
 
-static int visit_entry(const struct listing *listing, struct run *run,
+static int visit_entry(const struct router_listing *listing, struct visited_peers *visited,
 		       const struct fib_route *entry)
 {
-	const struct record *record = record_at(listing->router, entry->nexthop);
-	if (!run->first || run->first->metric != record->metric ||
-	    !prefix_equal(&run->site.dst, &entry->dst) ||
-	    !prefix_equal(&run->site.src, &entry->src)) {
-		*run = (struct run){{run->site.table, entry->dst, entry->src}, record, false};
-		run->is_done = record->tied && are_reordered(listing->router, &run->site, record);
-		if (run->is_done)
-			return visit_peers(listing, &run->site, record->metric);
-	}
-	return run->is_done ? 0 : visit_route(listing, entry, record->table);
+	const struct route_attrs *attrs = attrs_at(listing->router, entry->nexthop);
+	if (visited->first && visited->first->metric == attrs->metric &&
+	    prefix_equal(&visited->prefix.dst, &entry->dst) &&
+	    prefix_equal(&visited->prefix.src, &entry->src))
+		return 0;
+	if (!attrs->has_peer)
+		return visit_route(listing, entry, attrs->table);
+	visited->prefix.dst = entry->dst;
+	visited->prefix.src = entry->src.len ? entry->src : address_from(0, NULL);
+	visited->first = attrs;
+	return visit_peers(listing, &visited->prefix, attrs->metric);
 }
 
 static int visit_table(const struct set_node *node, void *listing)
 {
-	struct run run = {.site.table = CONTAINER_OF(node, struct table, node)};
-	const struct fib_table *routes = run.site.table->routes;
+	struct visited_peers visited = {.prefix.table =
+						CONTAINER_OF(node, struct router_table, node)};
+	const struct fib_table *routes = visited.prefix.table->routes;
 	struct fib_cursor cursor = {0};
 	struct fib_route batch[LIST_BATCH];
 	int result = 0;
 	for (ssize_t count = LIST_BATCH; routes && count == LIST_BATCH && !result;) {
 		count = fib_list(routes, &cursor, batch, LIST_BATCH);
 		for (ssize_t i = 0; i < count && !result; i++)
-			result = visit_entry(listing, &run, &batch[i]);
+			result = visit_entry(listing, &visited, &batch[i]);
 	}
 	return result;
 }
@@ -243,7 +240,7 @@ int fib_router_each_route(const struct fib_router *router, int family, uint32_t 
 {
 	if (!router || !visit || (family && !is_family(family)))
 		return -EINVAL;
-	struct listing listing = {router_lock(router), {.route = visit}, ctx};
+	struct router_listing listing = {router_lock(router), {.route = visit}, ctx};
 	int result = 0;
 	for (size_t v6 = 0; v6 < 2 && !result; v6++)
 		if (is_listed(family, v6))
@@ -272,9 +269,9 @@ int fib_router_match(const struct fib_router *router, const struct fib_flow *flo
 {
 	if (!router || !flow || !visit)
 		return -EINVAL;
-	const struct listing listing = {router_lock(router), {.route = visit}, ctx};
-	const struct query query = {.router = router, .flow = flow, .wants_prefix = true};
-	struct answer answer;
+	const struct router_listing listing = {router_lock(router), {.route = visit}, ctx};
+	const struct flow_query query = {.router = router, .flow = flow, .wants_prefix = true};
+	struct resolution answer;
 	const int error = fib__resolve(&query, &answer);
 	return router_unlock(listing.router,
 			     error ? error : visit_route(&listing, &answer.entry, answer.table));

@@ -26,8 +26,8 @@ static inline void target_start(struct target *target)
 	const uint32_t up = FIB_LINK_UP | FIB_LINK_CARRIER;
 	target->report = check_report;
 	if (fib_router_create(&target->router, &opts) ||
-	    fib_router_set_link(target->router, &(struct fib_link){3, up, 1500, "v0"}) ||
-	    fib_router_set_link(target->router, &(struct fib_link){5, up, 1500, "v1"}))
+	    fib_router_set_link(target->router, &(struct fib_link){3, up, 1500, .name = "v0"}) ||
+	    fib_router_set_link(target->router, &(struct fib_link){5, up, 1500, .name = "v1"}))
 		abort();
 }
 

@@ -14,7 +14,8 @@ static struct fib_router *new_router(const struct fib_allocator *allocator)
 	struct fib_router *router;
 	assert_int_equal(fib_router_create(&router, &opts), 0);
 	for (uint32_t n = 0; n < LINKS; n++) {
-		const struct fib_link link = {V0 + n, FIB_LINK_UP, 1500, {'v', (char)('0' + n)}};
+		const struct fib_link link = {V0 + n, FIB_LINK_UP, 1500,
+					      .name = {'v', (char)('0' + n)}};
 		assert_int_equal(fib_router_set_link(router, &link), 0);
 	}
 	return router;

@@ -63,6 +63,20 @@ char *fixture_dump(struct script *s)
 	return fixture_annotate(s, 0, "addr\nnexthop\nroute show table all\nrule\n-6 rule\n");
 }
 
+void add_link(struct fib_router *router, uint32_t ifindex)
+{
+	struct fib_link link = {.ifindex = ifindex, .flags = FIB_LINK_UP | FIB_LINK_CARRIER};
+	snprintf(link.name, sizeof(link.name), "v%u", ifindex);
+	assert_int_equal(fib_router_set_link(router, &link), 0);
+}
+
+struct fib_prefix nth_host(uint8_t family, uint32_t n)
+{
+	struct fib_prefix host = prefix_of(family == AF_INET ? "100.0.0.0" : "2001:db8::");
+	host.addr.v6.s6_addr32[family == AF_INET ? 0 : 3] |= htonl(n);
+	return host;
+}
+
 struct fib_flow flow_to(const char *dst)
 {
 	const struct fib_prefix address = prefix_of(dst);

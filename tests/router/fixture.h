@@ -31,6 +31,12 @@ CLI_PRINTF(2) int ip_try(struct script *s, const char *format, ...);
 /* All that the router holds, as text to be freed. */
 char *fixture_dump(struct script *s);
 
+/* Add or change the link "v@ifindex", which is up. */
+void add_link(struct fib_router *router, uint32_t ifindex);
+
+/* The @n-th host of 100.0.0.0/8 or of 2001:db8::/96. */
+struct fib_prefix nth_host(uint8_t family, uint32_t n);
+
 struct fib_flow flow_to(const char *dst);
 struct fib_decision decide(const struct fib_router *router, const char *dst);
 bool same_decision(const struct fib_decision *a, const struct fib_decision *b);

@@ -2,6 +2,8 @@
 /* Random commands and flows. */
 #include "router/generate.h"
 
+#include <stdlib.h>
+
 #include "router/fixture.h"
 
 struct writer {
@@ -83,12 +85,21 @@ static const char *foreign_source(const struct writer *w)
 
 static void say_gateway(struct writer *w, bool with_device)
 {
-	const unsigned int n = rng_below(w->rng, 4), host = rng_between(w->rng, 2, 3);
+	const unsigned int n = rng_below(w->rng, 4),
+			   host = one_in(w, 10) ? 1 : rng_between(w->rng, 2, 3);
+	const bool is_own = host == 1;
 	const bool elsewhere = one_in(w, 12);
 	say(w, w->v6 ? " via fd00:%u::%u" : " via 10.0.%u.%u", elsewhere ? 9 : n, host);
-	if (with_device || elsewhere || one_in(w, 4))
+	if (with_device || elsewhere || one_in(w, is_own ? 2 : 4))
 		say(w, " dev eth%u%s", one_in(w, 12) ? 0 : n,
-		    elsewhere && one_in(w, 2) ? " onlink" : "");
+		    (elsewhere || is_own) && one_in(w, 2) ? " onlink" : "");
+}
+
+static void say_repeated_path(struct writer *w)
+{
+	struct writer path = {.rng = w->rng, .v6 = w->v6};
+	say_gateway(&path, false);
+	say(w, " nexthop%s nexthop%s", path.command.text, path.command.text);
 }
 
 static void say_paths(struct writer *w, bool is_delete, bool has_source)
@@ -102,6 +113,8 @@ static void say_paths(struct writer *w, bool is_delete, bool has_source)
 		say(w, " nhid %u", rng_between(w->rng, 1, 6));
 	} else if (kind == 8 && one_in(w, 2)) {
 		say(w, " via inet6 fe80::2 dev %s", w->v6 ? device(w) : "eth0");
+	} else if (!(is_delete && w->v6) && one_in(w, 6)) {
+		say_repeated_path(w);
 	} else if (!is_delete || !w->v6) {
 		for (uint32_t n = rng_between(w->rng, 2, 3); n > 0; n--) {
 			say(w, " nexthop");
@@ -217,6 +230,8 @@ struct command random_change(struct rng *rng, uint8_t family)
 		say_nexthop(&w);
 	} else if (kind < 37) {
 		say_address(&w);
+	} else if (one_in(&w, 5)) {
+		say(&w, "link set lo %s", ONE_OF(&w, "up", "up", "down"));
 	} else {
 		say(&w, "link set %s", ONE_OF(&w, "eth", "peer"));
 		say(&w, "%u", rng_between(rng, 1, 3));
@@ -248,7 +263,7 @@ struct command random_question(struct rng *rng, uint8_t family)
 		say(&w, " from %s", foreign_source(&w));
 		say(&w, " iif %s", device(&w));
 	} else {
-		maybe(&w, 4, "from", own_address(&w));
+		maybe(&w, 2, "from", own_address(&w));
 		maybe(&w, 4, "oif", device(&w));
 		maybe(&w, 6, "uid", ONE_OF(&w, "150", "1999"));
 	}
@@ -268,7 +283,7 @@ struct fib_flow random_flow(struct rng *rng, uint8_t family)
 	const struct writer w = {.rng = rng, .v6 = family == AF_INET6};
 	struct fib_flow flow = flow_to(destination(&w));
 	if (one_in(&w, 2))
-		flow.src = flow_to(foreign_source(&w)).dst;
+		flow.src = flow_to(one_in(&w, 3) ? own_address(&w) : foreign_source(&w)).dst;
 	flow.iif = one_in(&w, 2) ? ETH(rng_below(rng, 4)) : 0;
 	flow.oif = one_in(&w, 6) ? ETH(rng_below(rng, 4)) : 0;
 	flow.mark = rng_below(rng, 4);
@@ -276,6 +291,44 @@ struct fib_flow random_flow(struct rng *rng, uint8_t family)
 	flow.ip_protocol = IPPROTO_TCP;
 	flow.dport = (uint16_t)rng_below(rng, 600);
 	return flow;
+}
+
+static void decide_flows(const struct fib_router *router,
+			 struct fib_decision decisions[CHECKED_FLOWS])
+{
+	struct rng rng = rng_seeded(1);
+	struct fib_flow flows[CHECKED_FLOWS];
+	for (size_t i = 0; i < CHECKED_FLOWS; i++)
+		flows[i] = random_flow(&rng, i % 2 ? AF_INET : AF_INET6);
+	fib_router_lookup_batch(router, flows, decisions, CHECKED_FLOWS);
+}
+
+void answers_take(struct script *s, struct answers *answers)
+{
+	decide_flows(s->router, answers->decisions);
+	answers->listing = fixture_dump(s);
+}
+
+void answers_check(struct script *s, struct answers *before, int error)
+{
+	struct answers now = {0};
+	if (error) {
+		answers_take(s, &now);
+		assert_string_equal(now.listing, before->listing);
+		for (size_t i = 0; i < CHECKED_FLOWS; i++)
+			assert_true(same_decision(&now.decisions[i], &before->decisions[i]));
+	}
+	free(now.listing);
+	free(before->listing);
+}
+
+int run_checked(struct script *s, const struct command *command)
+{
+	struct answers before;
+	answers_take(s, &before);
+	const int error = run_command(s, command);
+	answers_check(s, &before, error);
+	return error;
 }
 
 int run_command(struct script *s, const struct command *command)

@@ -17,6 +17,22 @@ struct command {
 /* Return: as script_run(); a complaint fails the test. */
 int run_command(struct script *s, const struct command *command);
 
+#define CHECKED_FLOWS 128
+
+/* All that a router lists, and its decisions for a fixed set of random flows. */
+struct answers {
+	char *listing;
+	struct fib_decision decisions[CHECKED_FLOWS];
+};
+
+void answers_take(struct script *s, struct answers *answers);
+
+/* Free @before. After an @error, fail unless the answers are still the same. */
+void answers_check(struct script *s, struct answers *before, int error);
+
+/* As run_command(), and a command that fails must change no answer. */
+int run_checked(struct script *s, const struct command *command);
+
 /* A change to a route, a rule, a next hop, an address or a link. */
 struct command random_change(struct rng *rng, uint8_t family);
 

@@ -9,7 +9,7 @@ router_fixture_dep = declare_dependency(
   dependencies: [batch_dep, test_support_dep],
 )
 
-foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'races', 'rules']
+foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'peers', 'races', 'rules']
   test(
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),
@@ -18,18 +18,33 @@ foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'races',
   )
 endforeach
 
-test(
-  'router_faults',
-  executable(
-    'test_router_faults',
-    'test_faults.c',
-    link_whole: libfib.get_static_lib(),
-    link_args: '-Wl,--wrap=fib__alloc',
-    dependencies: [router_fixture_dep, urcu_dep],
-  ),
-  suite: 'router',
-  timeout: 300,
-)
+# These link the static library, to stand between the router and the calls that they name.
+wrapped_calls = {
+  'faults': ['fib__alloc'],
+  'work': [
+    'fib_add',
+    'fib_list',
+    'fib_lookup4_rcu',
+    'fib_reclaim',
+    'fib__attrs_next',
+    'fib__set_next',
+    'fib__treap_next',
+  ],
+}
+foreach name, calls : wrapped_calls
+  test(
+    'router_' + name,
+    executable(
+      'test_router_' + name,
+      'test_' + name + '.c',
+      link_whole: libfib.get_static_lib(),
+      link_args: '-Wl,--wrap=' + ',--wrap='.join(calls),
+      dependencies: [router_fixture_dep, urcu_dep],
+    ),
+    suite: 'router',
+    timeout: 300,
+  )
+endforeach
 
 test(
   'router_fibctl',

@@ -31,7 +31,7 @@ static void run_all(uint32_t flags, enum fib_engine engine)
 		count++;
 	}
 	closedir(folder);
-	assert_true(count >= 40);
+	assert_true(count >= 45);
 }
 
 static void every_case_gives_the_kernels_answers_on_every_engine(void **state)

@@ -25,6 +25,7 @@ struct pair {
 	size_t log_size;
 	bool may_reorder; /* the last change may have taken the first path out of an IPv6 route */
 	bool has_failed, has_ended;
+	int error; /* of the last command that was compared */
 };
 
 static char *router_run(struct script *s, uint8_t family, const char *command)
@@ -79,9 +80,11 @@ static bool routes_mention(const struct pair *p, const char *word)
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
 static void compare(struct pair *p, uint8_t family, const char *command, int tries)
 {
+	p->error = 0;
 	if (p->has_ended)
 		return;
 	char *ours = without_differences(command, router_run(p->script, family, command));
+	p->error = strstr(ours, "RTNETLINK") != NULL;
 	/* Where no route agrees, Linux may delete one without a source or with an object. */
 	const bool is_unsafe = family == AF_INET6 && strncmp(command, "route del", 9) == 0 &&
 			       *ours && (strstr(command, " from ") || routes_mention(p, "nhid"));
@@ -120,6 +123,20 @@ static void settle(struct pair *p)
 	compare(p, p->family, "route show table all", SETTLE_TRIES);
 }
 
+/* Whether exactly one path of @route is live and on the link of the flow's own IPv4 source. */
+static bool source_picks_path(const char *question, const char *route)
+{
+	const char *from = strstr(question, "from 10.0.");
+	char device[] = "dev eth0 weight";
+	if (!from || strstr(question, "if eth") || strstr(route, "nhid") || strstr(route, "dead"))
+		return false;
+	device[strlen("dev eth")] = from[strlen("from 10.0.")];
+	size_t count = 0;
+	for (; *route; route++)
+		count += strncmp(route, device, strlen(device)) == 0;
+	return count == 1;
+}
+
 static void ask(struct pair *p, const char *question)
 {
 	char command[sizeof(struct command) + 32];
@@ -136,7 +153,8 @@ static void ask(struct pair *p, const char *question)
 	if (p->family == AF_INET || !(has_many_paths || strstr(match, "nhid")))
 		compare(p, p->family, command, 1);
 	snprintf(command, sizeof(command), "route get %s", question);
-	if (!has_many_paths && (p->family == AF_INET || !strstr(match, "nhid")))
+	if ((!has_many_paths || source_picks_path(question, match)) &&
+	    (p->family == AF_INET || !strstr(match, "nhid")))
 		compare(p, p->family, command, 1);
 	free(match);
 }
@@ -144,7 +162,10 @@ static void ask(struct pair *p, const char *question)
 static void step(struct pair *p, struct rng *rng)
 {
 	const struct command change = random_change(rng, p->family);
+	struct answers before;
+	answers_take(p->script, &before);
 	compare(p, change.family, change.text, 1);
+	answers_check(p->script, &before, p->error);
 	if (change.text[0] == 'l' || change.text[0] == 'a')
 		settle(p);
 	else if (strncmp(change.text, "rule", 4) == 0)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Limits, malformed arguments, and memory that stays flat. */
 #include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "router/fixture.h"
 
@@ -67,6 +69,119 @@ static void rules_stop_at_their_limit(void **state)
 		assert_int_equal(fib_router_add_policy(s->router, &rule),
 				 n < FIB_MAX_POLICIES ? 0 : -ENOSPC);
 	}
+	assert_int_equal(stats_of(s->router).policies, FIB_MAX_POLICIES + 3); /* IPv4's defaults */
+	assert_int_equal(decide(s->router, "fd00::7").ifindex, ETH(0));
+	IP(*state, "-6 rule del pref 99000");
+	assert_int_equal(fib_router_add_policy(s->router, &rule), 0);
+}
+
+static void the_routes_of_a_prefix_stop_at_their_limit(void **state)
+{
+	struct script *s = *state;
+	struct fib_path path = {.ifindex = ETH(0)};
+	struct fib_rt route = {.dst = prefix_of("2001:db8::/32"), .paths = &path, .path_count = 1};
+	for (route.metric = FIB_MAX_ALIASES + 1; route.metric > 0; route.metric--)
+		assert_int_equal(fib_router_route(s->router, FIB_VERB_ADD, &route),
+				 route.metric > 1 ? 0 : -ENOSPC);
+	IP(s, "route replace 2001:db8::/32 dev eth1 metric 2 pref high");
+	assert_int_equal(decide(s->router, "2001:db8::1").ifindex, ETH(1));
+	IP(s, "route del 2001:db8::/32 dev eth1");
+	IP(s, "route add 2001:db8::/32 dev eth2 metric 1");
+	assert_int_equal(decide(s->router, "2001:db8::1").ifindex, ETH(2));
+}
+
+static void the_addresses_of_a_link_stop_at_their_limit(void **state)
+{
+	struct script *s = *state;
+	const struct fib_router_stats before = stats_of(s->router);
+	struct fib_ifaddr address = {.ifindex = 100};
+	add_link(s->router, address.ifindex);
+	for (uint32_t n = 0; n <= FIB_MAX_IFADDRS; n++) {
+		address.local = nth_host(n % 2 ? AF_INET : AF_INET6, n);
+		assert_int_equal(fib_router_add_address(s->router, &address),
+				 n < FIB_MAX_IFADDRS ? 0 : -ENOSPC);
+	}
+	assert_int_equal(stats_of(s->router).addresses, before.addresses + FIB_MAX_IFADDRS);
+	assert_int_equal(decide(s->router, "100.0.255.255").type, FIB_TYPE_LOCAL);
+	assert_int_equal(decide(s->router, "2001:db8::1:0").error, -ENETUNREACH);
+	assert_int_equal(fib_router_remove_link(s->router, address.ifindex), 0);
+	assert_int_equal(stats_of(s->router).routes, before.routes);
+}
+
+static void a_stalled_reader_makes_adds_wait_but_not_removals(void **state)
+{
+	struct script *s = fixture_open((struct fib_router_opts){.max_exceptions = 1 << 20});
+	const struct fib_flow flow = flow_to("10.0.0.7");
+	struct fib_link link = {.ifindex = 50, .name = "late"};
+	(void)state;
+	fib_router_read_lock(s->router);
+	/* Each round retires a table of exceptions, which has over 50 MB. */
+	for (int round = 0; round < 6; round++) {
+		assert_int_equal(fib_router_learn_mtu(s->router, &flow, 1400, 0), 0);
+		fib_router_forget_mtus(s->router);
+	}
+	for (int tries = 0; ip_try(s, "route replace 192.0.2.0/24 dev eth0") != -EAGAIN; tries++) {
+		assert_in_range(tries, 0, 600);
+		usleep(100000);
+	}
+	char *before = fixture_dump(s);
+	assert_int_equal(ip_try(s, "nexthop add id 1 via 10.0.0.2 dev eth0"), -EAGAIN);
+	assert_int_equal(ip_try(s, "addr add 198.51.100.1/24 dev eth0"), -EAGAIN);
+	assert_int_equal(ip_try(s, "rule add pref 5 lookup 5"), -EAGAIN);
+	assert_int_equal(fib_router_set_link(s->router, &link), -EAGAIN);
+	char *after = fixture_dump(s);
+	assert_string_equal(before, after);
+	IP(s, "route del 10.0.1.0/24");
+	fib_router_read_unlock(s->router);
+	assert_int_equal(fib_router_barrier(s->router), 0);
+	IP(s, "route add 198.51.100.0/24 dev eth0");
+	free(before);
+	free(after);
+	script_close(s);
+}
+
+static void reserved_room_must_be_zero(void **state)
+{
+	struct fib_router *router = ((struct script *)*state)->router;
+	struct fib_link link = {.ifindex = 50, .name = "new"};
+	struct fib_ifaddr address = {.local = prefix_of("192.0.2.1"), .ifindex = ETH(0)};
+	struct fib_nexthop nexthop = {.id = 1, .family = AF_INET, .path.ifindex = ETH(0)};
+	struct fib_path path = {.ifindex = ETH(0)};
+	struct fib_rt route = {.dst = prefix_of("192.0.2.0/24"), .paths = &path, .path_count = 1};
+	struct fib_policy rule = {.family = AF_INET};
+	uint64_t *const words[] = {link.reserved,	  address.reserved, nexthop.reserved,
+				   nexthop.path.reserved, path.reserved,    route.reserved,
+				   rule.reserved};
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		words[i][2] = 1;
+		const int results[] = {
+			fib_router_set_link(router, &link),
+			fib_router_add_address(router, &address),
+			fib_router_replace_nexthop(router, &nexthop),
+			fib_router_route(router, FIB_VERB_REPLACE, &route),
+			fib_router_add_policy(router, &rule),
+		};
+		size_t refused = 0;
+		for (size_t j = 0; j < ARRAY_SIZE(results); j++)
+			refused += results[j] == -EINVAL;
+		assert_int_equal(refused, 1);
+		words[i][2] = 0;
+	}
+}
+
+static void statistics_fit_the_size_that_the_caller_gives(void **state)
+{
+	const struct fib_router *router = ((struct script *)*state)->router;
+	struct {
+		struct fib_router_stats known;
+		uint64_t later;
+	} newer = {{.size = sizeof(newer)}, 7};
+	struct fib_router_stats older = {.size = offsetof(struct fib_router_stats, bytes),
+					 .bytes = 7};
+	assert_int_equal(fib_router_read_stats(router, &newer.known), 0);
+	assert_true(newer.known.size == sizeof(newer) && newer.known.bytes && !newer.later);
+	assert_int_equal(fib_router_read_stats(router, &older), 0);
+	assert_true(older.links == newer.known.links && older.bytes == 7);
 }
 
 static void malformed_arguments_are_refused(void **state)
@@ -140,6 +255,11 @@ int main(void)
 		cmocka_unit_test(the_limit_on_tables_counts_only_those_in_use),
 		cmocka_unit_test(links_and_next_hops_stop_at_their_limits),
 		FIXTURE_TEST(rules_stop_at_their_limit),
+		FIXTURE_TEST(the_routes_of_a_prefix_stop_at_their_limit),
+		FIXTURE_TEST(the_addresses_of_a_link_stop_at_their_limit),
+		cmocka_unit_test(a_stalled_reader_makes_adds_wait_but_not_removals),
+		FIXTURE_TEST(reserved_room_must_be_zero),
+		FIXTURE_TEST(statistics_fit_the_size_that_the_caller_gives),
 		FIXTURE_TEST(malformed_arguments_are_refused),
 		FIXTURE_TEST(churn_through_names_and_ids_leaves_memory_flat),
 	};

@@ -121,7 +121,10 @@ static int is_way_of_route(void *ctx, const struct fib_rt *route)
 	for (size_t i = 0; i < route->path_count; i++)
 		found |= route->paths[i].ifindex == way->ifindex &&
 			 !(route->paths[i].flags & FIB_PATH_DEAD) &&
-			 IN6_ARE_ADDR_EQUAL(&route->paths[i].gateway.addr.v6, &way->gateway.v6);
+			 (route->paths[i].flags & FIB_PATH_OWN_GATEWAY
+				  ? !way->gateway_family
+				  : IN6_ARE_ADDR_EQUAL(&route->paths[i].gateway.addr.v6,
+						       &way->gateway.v6));
 	return found && route->table == way->table && route->type == way->type ? 0 : 1;
 }
 

@@ -66,7 +66,7 @@ static void a_mirror_equals_its_source_after_each_resync(void **state)
 			for (uint32_t n = rng_below(&rng, 40); n > 0; n--) {
 				const struct command change =
 					random_change(&rng, n % 2 ? AF_INET : AF_INET6);
-				run_command(source, &change);
+				run_checked(source, &change);
 			}
 			const int error = copy_router(mirror->router, source->router);
 			if (error == -EEXIST && has_duplicates(source))
@@ -99,6 +99,89 @@ static void a_mirror_takes_routes_on_trust_and_drops_what_linux_drops_silently(v
 	IP(s, "addr del 10.0.2.1/24 dev eth2");
 	assert_int_equal(stats_of(s->router).routes, 1);
 	assert_int_equal(decide(s->router, "172.20.0.1").ifindex, ETH(3));
+	script_close(s);
+}
+
+/* Few prefixes and few sets of paths, so that routes share them, and any verb, so that many fail.
+ */
+static int change_at_random(struct fib_router *router, struct rng *rng)
+{
+	static const char *const prefixes[] = {"172.16.0.0/16", "172.17.0.0/16", "2001:db8::/48",
+					       "2001:db8:1::/48"};
+	struct fib_path paths[2];
+	struct fib_rt route = {.dst = prefix_of(prefixes[rng_below(rng, 4)]),
+			       .metric = rng_below(rng, 2),
+			       .paths = paths,
+			       .path_count = 2};
+	for (uint32_t i = 0; i < 2; i++)
+		paths[i] = (struct fib_path){.gateway = prefix_of("fe80::2"),
+					     .ifindex = ETH(i + rng_one_in(rng, 8)),
+					     .flags = rng_one_in(rng, 3) ? FIB_PATH_DEAD : 0};
+	return fib_router_route(router, rng_below(rng, FIB_VERB_DELETE + 1), &route);
+}
+
+static void a_failed_call_changes_no_answer_of_a_mirror(void **state)
+{
+	struct script *s = open_mirror();
+	struct rng rng = rng_seeded(1);
+	size_t failures = 0;
+	(void)state;
+	/* Without an address on the link, a path that is reported dead is taken to be so. */
+	IP(s, "addr del 10.0.0.1/24 dev eth0");
+	IP(s, "addr del 10.0.1.1/24 dev eth1");
+	for (int step = 0; step < 600; step++) {
+		struct answers before;
+		answers_take(s, &before);
+		const int error = change_at_random(s->router, &rng);
+		answers_check(s, &before, error);
+		failures += error != 0;
+	}
+	for (int step = 0; step < 600; step++) {
+		const struct command change = random_change(&rng, step % 2 ? AF_INET : AF_INET6);
+		run_checked(s, &change);
+	}
+	assert_in_range(failures, 100, 500);
+	script_close(s);
+}
+
+static void a_group_cannot_name_the_stale_object_whose_id_it_takes(void **state)
+{
+	struct script *s = *state;
+	IP(s, "nexthop add id 1 via 10.0.0.2 dev eth0");
+	IP(s, "nexthop add id 2 via 10.0.1.2 dev eth1");
+	IP(s, "route add 192.0.2.0/24 nhid 1");
+	fib_router_mark_stale(s->router, FIB_KIND_NEXTHOPS);
+	assert_int_equal(ip_try(s, "nexthop add id 1 group 1"), -EINVAL);
+	assert_int_equal(ip_try(s, "nexthop replace id 1 group 2/1"), -EINVAL);
+	assert_int_equal(decide(s->router, "192.0.2.1").nexthop_id, 1);
+	IP(s, "nexthop add id 1 group 2");
+	assert_int_equal(stats_of(s->router).nexthops, 2);
+}
+
+static void a_delete_that_names_a_path_twice_keeps_the_other(void **state)
+{
+	static const char twice[] =
+		"route del 2001:db8::/32 nexthop via fd00::2 dev eth0 nexthop via fd00::2 dev eth0";
+	struct script *routers[] = {*state, open_mirror()};
+	for (size_t is_mirror = 0; is_mirror < 2; is_mirror++) {
+		struct script *s = routers[is_mirror];
+		IP(s, "route add 2001:db8::/32 nexthop via fd00::2 dev eth0 nexthop via fd00:1::2 "
+		      "dev eth1");
+		assert_int_equal(ip_try(s, "%s", twice), is_mirror ? 0 : -ESRCH);
+		assert_int_equal(ip_try(s, "route del 2001:db8::/32 via fd00::2"),
+				 is_mirror ? -ESRCH : 0);
+		assert_int_equal(decide(s->router, "2001:db8::1").ifindex, ETH(1));
+	}
+	script_close(routers[1]);
+}
+
+static void a_mirror_knows_its_own_address_as_a_gateway(void **state)
+{
+	struct script *s = open_mirror();
+	(void)state;
+	IP(s, "route add 192.0.2.0/24 via 10.0.1.1 dev eth1");
+	assert_int_equal(decide(s->router, "192.0.2.1").ifindex, ETH(1));
+	assert_int_equal(decide(s->router, "192.0.2.1").gateway_family, 0);
 	script_close(s);
 }
 
@@ -210,6 +293,10 @@ int main(void)
 		cmocka_unit_test(a_mirror_equals_its_source_after_each_resync),
 		cmocka_unit_test(
 			a_mirror_takes_routes_on_trust_and_drops_what_linux_drops_silently),
+		cmocka_unit_test(a_failed_call_changes_no_answer_of_a_mirror),
+		FIXTURE_TEST(a_group_cannot_name_the_stale_object_whose_id_it_takes),
+		FIXTURE_TEST(a_delete_that_names_a_path_twice_keeps_the_other),
+		cmocka_unit_test(a_mirror_knows_its_own_address_as_a_gateway),
 		cmocka_unit_test(each_kind_is_marked_and_swept_by_itself),
 		FIXTURE_TEST(an_exact_removal_takes_no_neighbour),
 		FIXTURE_TEST(a_swap_leaves_the_new_route_alone),

@@ -50,6 +50,8 @@ static bool decode_single(struct netlink_item *item, const struct nhmsg *header,
 	nexthop->path.ifindex = attribute_u32(attrs, NHA_OIF, 0);
 	nexthop->path.gateway = fib__attribute_address(attrs, NHA_GATEWAY, nexthop->family);
 	nexthop->path.flags = header->nh_flags & RTNH_F_ONLINK ? FIB_PATH_ONLINK : 0;
+	if (header->nh_scope == RT_SCOPE_HOST && nexthop->path.gateway.family == AF_INET)
+		nexthop->path.flags |= FIB_PATH_OWN_GATEWAY;
 	if (attrs->at[NHA_ENCAP])
 		item->unsupported = "an encapsulation";
 	return nexthop->path.ifindex != 0;

@@ -96,9 +96,12 @@ static int print_nexthop(void *ctx, const struct fib_nexthop *nexthop)
 			fprintf(s->out, ",%u", nexthop->members[i].weight);
 	}
 	if (nexthop->kind == FIB_NEXTHOP_PATH) {
+		const bool has_neighbour =
+			path->gateway.family && !(path->flags & FIB_PATH_OWN_GATEWAY);
+
 		print_gateway(s, nexthop->family, &path->gateway);
 		fprintf(s->out, "dev %s scope %s ", device_word(s, path->ifindex).text,
-			path->gateway.family || nexthop->family == AF_INET6 ? "link" : "host");
+			has_neighbour || nexthop->family == AF_INET6 ? "link" : "host");
 	} else {
 		fputs(nexthop->kind == FIB_NEXTHOP_GROUP ? " " : "blackhole ", s->out);
 	}

@@ -119,11 +119,39 @@ static struct fib_prefix address_in(uint8_t family, const union fib_address *add
 	return (struct fib_prefix){.addr.v6 = address->v6, family == AF_INET ? 32 : 128, family};
 }
 
-static struct fib_prefix source_of(const struct question *q, uint8_t scope)
+/* The path of @route that the decision took, or NULL. */
+static const struct fib_path *path_taken(const struct question *q, const struct fib_rt *route)
 {
 	const struct fib_decision *decision = &q->decision;
-	const struct fib_prefix gateway = address_in(AF_INET, &decision->gateway);
-	const bool by_gateway = decision->gateway_family == AF_INET;
+	const struct fib_prefix gateway = address_in(decision->gateway_family, &decision->gateway);
+
+	for (const struct fib_path *path = route->paths;
+	     path && path < route->paths + route->path_count; path++) {
+		const bool is_direct =
+			!path->gateway.family || (path->flags & FIB_PATH_OWN_GATEWAY);
+
+		if (path->ifindex == decision->ifindex &&
+		    (is_direct ? !gateway.family : covers(&path->gateway, &gateway)))
+			return path;
+	}
+	return NULL;
+}
+
+/* Paths that joined an IPv6 route with different MTUs keep them, and nothing else gives a path one.
+ */
+static uint32_t route_mtu(const struct question *q, const struct fib_rt *route)
+{
+	const struct fib_path *taken = path_taken(q, route);
+
+	return taken && (taken->mtu || route->paths[0].mtu) ? taken->mtu : route->mtu;
+}
+
+static struct fib_prefix source_of(const struct question *q, const struct fib_rt *route)
+{
+	const struct fib_decision *decision = &q->decision;
+	const struct fib_path *taken = path_taken(q, route);
+	const bool by_gateway = taken && taken->gateway.family == AF_INET;
+	const uint8_t scope = route->scope;
 
 	if (decision->source_family)
 		return address_in(decision->source_family, &decision->source);
@@ -132,7 +160,8 @@ static struct fib_prefix source_of(const struct question *q, uint8_t scope)
 	if (q->dst.family == AF_INET && !by_gateway)
 		return choose_source(q->script, decision->ifindex,
 				     &(struct fib_prefix){.len = 32, .family = AF_INET}, scope);
-	return choose_source(q->script, decision->ifindex, by_gateway ? &gateway : &q->dst, scope);
+	return choose_source(q->script, decision->ifindex, by_gateway ? &taken->gateway : &q->dst,
+			     scope);
 }
 
 static void print_way(const struct question *q, const struct fib_rt *route)
@@ -160,7 +189,7 @@ static void print_way(const struct question *q, const struct fib_rt *route)
 
 static void print_source(const struct question *q, const struct fib_rt *route)
 {
-	const struct fib_prefix source = source_of(q, route->scope);
+	const struct fib_prefix source = source_of(q, route);
 
 	if (source.family)
 		fprintf(q->script->out, "src %s ", address_word(&source).text);
@@ -200,8 +229,8 @@ static int print_answer(void *ctx, const struct fib_rt *route)
 			print_source(q, route);
 		fprintf(s->out, "metric %u ", route->metric);
 	}
-	if (route->mtu)
-		fprintf(s->out, "mtu %u ", route->mtu);
+	if (route_mtu(q, route))
+		fprintf(s->out, "mtu %u ", route_mtu(q, route));
 	if (q->flow.iif)
 		fprintf(s->out, "iif %s ", device_word(s, q->flow.iif).text);
 	if (q->dst.family == AF_INET6)

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* Finding the route of a flow, inside a read section or under the writers' lock. */
+#ifndef FIB_ROUTER_LOOKUP_RESOLVE_H
+#define FIB_ROUTER_LOOKUP_RESOLVE_H
+
+#include "router/lookup/types.h"
+
+/* What a table gave a flow in a batch. It holds for as long as the table's version does. */
+struct known_value {
+	const struct router_table *table;
+	uint32_t version, value;
+};
+
+struct flow_query {
+	const struct fib_router *router;
+	const struct fib_flow *flow;
+	const struct known_value *known;
+	size_t known_count;
+	struct table_reads *reads; /* NULL under the writers' lock */
+	bool wants_prefix;	   /* the answer's entry must be filled */
+	bool for_gateway;	   /* paths without carrier count too */
+	uint8_t min_scope;
+};
+
+struct resolution {
+	const struct route_attrs *attrs;   /* NULL if a rule decided, or nothing did */
+	const struct adjacency *adjacency; /* NULL if the route needs none */
+	struct fib_route entry;
+	uint32_t table;
+	int32_t error;
+	uint8_t type;
+};
+
+/* Run the rules. Return: @answer->error. */
+int fib__resolve(const struct flow_query *query, struct resolution *answer);
+
+/* Search one table, which may be NULL. Return: whether it decided. */
+bool fib__consult(const struct flow_query *query, const struct router_table *table,
+		  struct resolution *answer);
+
+/* Resolve until no change has come between, and write the decision. */
+void fib__decide(struct flow_query query, struct resolution *answer, struct fib_decision *out);
+
+/* For a route and an adjacency without an error. */
+ALWAYS_INLINE void fill_decision(const struct route_attrs *attrs, const struct adjacency *adjacency,
+				 struct fib_decision *out)
+{
+	*out = adjacency->decision;
+	out->type = attrs->type;
+	out->table = attrs->table;
+	out->mtu = attrs->mtu ? attrs->mtu : FOLLOW(adjacency->mtu);
+	if (unlikely(FOLLOW(attrs->source_family))) {
+		out->source_family = attrs->family;
+		out->source = attrs->source;
+	}
+}
+
+ALWAYS_INLINE bool has_source(const struct fib_flow *flow)
+{
+	return !IN6_IS_ADDR_UNSPECIFIED(&flow->src.v6);
+}
+
+/* The value of the best entry of @table for @flow, usable or not. */
+ALWAYS_INLINE uint32_t best_value(const struct router_table *table, const struct fib_flow *flow)
+{
+	const struct fib_table *routes = FOLLOW(table->routes);
+	if (!routes)
+		return FIB_MISS;
+	if (flow->family == AF_INET)
+		return fib_lookup4_rcu(routes, flow->dst.v4);
+	if (unlikely(FOLLOW(table->source_routes)) && has_source(flow))
+		return fib_lookup6_from(routes, &flow->dst.v6, &flow->src.v6);
+	return fib_lookup6_rcu(routes, &flow->dst.v6);
+}
+
+#endif

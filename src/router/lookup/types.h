@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The objects that lookups pass through.
+ *
+ *   rules -> table -> value -> attributes -> next hop -> path -> adjacency -> link
+ *
+ * A route is an entry of a table. Its value numbers its attributes, which are all of it but the
+ * prefix. Routes that agree share them, so values stay small and the index narrow. Attributes share
+ * next hops in turn, so that a change to one reaches all its routes at once.
+ *
+ * The writer also needs the way back, to find the routes that go with a link or a next hop:
+ *
+ *   link -> adjacencies -> next hop -> attributes -> prefixes
+ */
+#ifndef FIB_ROUTER_LOOKUP_TYPES_H
+#define FIB_ROUTER_LOOKUP_TYPES_H
+
+#include "router/txn.h"
+
+/* Beside enum fib_path_flags. */
+enum private_path_flags {
+	PATH_DOWN = 1 << 16,	      /* dead by more than loss of carrier */
+	PATH_HAS_ROUTE_MTU = 1 << 17, /* its MTU is that of the IPv6 route that it joined as */
+	/* Those that tell one path from another, rather than give its state. */
+	PATH_OPTIONS = FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY | PATH_HAS_ROUTE_MTU,
+	PATH_PUBLIC = FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY | FIB_PATH_DEAD | FIB_PATH_LINKDOWN,
+};
+
+/* The paths of IPv4 multipath routes follow the link's addresses, so they are listed apart. */
+enum adjacency_list { ADJACENCIES_PLAIN, ADJACENCIES_MULTIPATH, ADJACENCY_LISTS };
+
+struct link {
+	struct set_node node; /* the index */
+	uint32_t name_id;     /* shared */
+	uint32_t flags, mtu;
+	struct link_name *name;
+	struct cds_list_head adjacencies[ADJACENCY_LISTS];
+	struct cds_list_head addresses; /* oldest first */
+	struct treap by_address[2], by_subnet, brought_routes[2];
+	uint64_t last_address_serial;
+	uint32_t address_count;
+	bool has_down_paths; /* an IPv4 address may have some to revive */
+	bool stale;
+};
+
+/* A gateway on a link. The next hop that made it owns it, and groups borrow it. */
+struct adjacency {
+	/* Prefilled. A lookup adds the route's type, table and source, and the MTU. */
+	struct fib_decision decision;
+	uint32_t mtu;	       /* shared */
+	uint32_t state;	       /* shared */
+	in_addr_t own_address; /* shared: in an IPv4 multipath route, what this host sends from */
+	uint32_t serial;       /* what path MTU exceptions know it by */
+	struct fib_path spec;
+	struct link *link;
+	struct nexthop *owner;
+	struct cds_list_head on_link;
+	struct cds_list_head paths;
+	struct fib_router *router; /* set if the release hook is due for it */
+	struct deferred release;
+	bool has_exceptions;
+};
+
+struct nexthop_path {
+	struct adjacency *adjacency; /* shared; NULL once taken out */
+	uint32_t bound; /* shared: it owns the 31-bit hashes below this that no earlier path owns */
+	uint32_t weight;
+	struct nexthop *nexthop;
+	struct cds_list_head in_adjacency;
+};
+
+struct path_set {
+	size_t count;
+	struct nexthop_path at[];
+};
+
+/* An object, a group, or the inline paths of routes, which are shared by content. */
+struct nexthop {
+	struct adjacency *only; /* shared: the one live adjacency, if there is exactly one */
+	struct path_set *paths; /* shared */
+	struct set_node node;
+	uint32_t id; /* 0 for inline paths */
+	size_t refs;
+	struct cds_list_head users; /* the attributes that have it */
+	struct cds_list_head in_orphans;
+	uint32_t ipv6_users, host_users; /* those that restrict a replacement */
+	enum fib_nexthop_kind kind;
+	uint8_t family, protocol;
+	bool to_host;	/* of local routes, which the state of the link does not concern */
+	bool is_shared; /* in the router's set of inline next hops */
+	bool is_orphan; /* its routes are to be removed */
+	bool stale;
+};
+
+/* What lookups need to know of a route's prefix without reading the route store. */
+enum span { SPAN_OTHER, SPAN_DEFAULT, SPAN_HOST, SPAN_SCOPED };
+
+/* See route/prefix_bag.h. */
+struct prefix_bag {
+	uint8_t *slots;
+	uint32_t capacity, count;
+};
+
+struct route_attrs {
+	struct nexthop *nexthop; /* NULL if the route needs none */
+	uint32_t table;
+	uint32_t mtu;
+	uint8_t type, tos, span;
+	uint8_t source_family; /* shared: 0 once the address has gone */
+	bool has_peer; /* shared: an IPv6 route of it has been followed by one of equal metric */
+	uint8_t family, scope, protocol;
+	union fib_address source;
+	int32_t error;
+	uint32_t metric;
+	uint32_t age; /* orders the IPv6 routes of one metric */
+	int8_t preference;
+	bool has_src;	 /* the route has a source prefix */
+	bool of_address; /* an address brought it */
+	bool stale;
+	uint32_t value;
+	struct set_node node;
+	size_t refs;
+	struct prefix_bag prefixes;    /* of its routes */
+	struct cds_list_head in_users; /* of its next hop, or in the router's IPv6 rejects */
+	struct treap_node by_source;
+	struct fib_router *router;
+	struct deferred release;
+};
+
+/* A free slot holds the next free value. */
+struct attrs_slots {
+	size_t capacity;
+	union attrs_slot {
+		struct route_attrs *attrs;
+		size_t next_free;
+	} at[];
+};
+
+/* What each change writes is a cache line from what lookups read, here and in the next object. */
+struct router_table {
+	struct fib_table *routes; /* shared; NULL until the first route */
+	size_t source_routes;	  /* shared */
+	struct set_node node;	  /* the id */
+	uint8_t family;
+	char gap[CACHE_LINE - sizeof(size_t)];
+	uint32_t version; /* shared: advances after each change to its routes */
+	size_t refs;	  /* routes, rules, and calls under way */
+	struct watched_store watched;
+	struct cds_list_head in_router;
+	struct fib_router *router;
+	struct deferred release;
+	size_t bytes_at_close;
+};
+
+ALWAYS_INLINE bool is_reject(unsigned int type)
+{
+	return type >= FIB_TYPE_BLACKHOLE && type <= FIB_TYPE_THROW;
+}
+
+ALWAYS_INLINE struct link *link_find(const struct fib_router *router, uint32_t ifindex)
+{
+	struct set_node *node = fib__set_find(&router->links, ifindex, NULL, NULL);
+	return node ? CONTAINER_OF(node, struct link, node) : NULL;
+}
+
+/* The slots are read after the value was, so they are new enough to hold it. */
+ALWAYS_INLINE struct route_attrs *attrs_at(const struct fib_router *router, uint32_t value)
+{
+	return FOLLOW(FOLLOW(router->slots)->at[value].attrs);
+}
+
+#endif

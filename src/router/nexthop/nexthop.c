@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/* Paths change in place, so that taking one out needs no memory and no time for each route. */
+#include "router/nexthop/nexthop.h"
+
+static size_t paths_size(size_t count)
+{
+	return sizeof(struct path_set) + count * sizeof(struct nexthop_path);
+}
+
+void fib__nexthop_balance(struct nexthop *nexthop)
+{
+	struct path_set *paths = nexthop->paths;
+	struct adjacency *last = NULL;
+	uint64_t total = 0, sum = 0;
+	size_t live = 0;
+	for (size_t i = 0; i < paths->count; i++) {
+		if (adjacency_is_live(paths->at[i].adjacency)) {
+			last = paths->at[i].adjacency;
+			total += paths->at[i].weight;
+			live++;
+		}
+	}
+	/* A dead path repeats the bound before it, so that bounds stay sorted. */
+	for (size_t i = 0; total && i < paths->count; i++) {
+		if (adjacency_is_live(paths->at[i].adjacency))
+			sum += paths->at[i].weight;
+		PUBLISH(paths->at[i].bound, (uint32_t)(((sum << 31) + total / 2) / total));
+	}
+	PUBLISH(nexthop->only, live == 1 ? last : NULL);
+}
+
+size_t fib__nexthop_width(const struct nexthop *nexthop)
+{
+	size_t width = 0;
+	for (size_t i = 0; i < nexthop->paths->count; i++)
+		width += nexthop->paths->at[i].adjacency != NULL;
+	return width;
+}
+
+const struct fib_path *fib__nexthop_first(const struct nexthop *nexthop)
+{
+	for (size_t i = 0; i < nexthop->paths->count; i++)
+		if (nexthop->paths->at[i].adjacency)
+			return &nexthop->paths->at[i].adjacency->spec;
+	return NULL;
+}
+
+struct fib_path fib__path_read(const struct nexthop_path *path, uint32_t flags)
+{
+	struct fib_path spec = path->adjacency->spec;
+	spec.weight = path->weight;
+	spec.flags = (spec.flags | path->adjacency->state) & flags;
+	return spec;
+}
+
+void fib__path_attach(struct nexthop_path *path, struct adjacency *adjacency)
+{
+	if (path->adjacency)
+		cds_list_del(&path->in_adjacency);
+	if (adjacency)
+		cds_list_add(&path->in_adjacency, &adjacency->paths);
+	PUBLISH(path->adjacency, adjacency);
+}
+
+struct adjacency *fib__path_fill(struct fib_router *router, struct nexthop_path *path,
+				 const struct fib_path *spec)
+{
+	path->weight = spec->weight;
+	fib__path_attach(path, fib__adjacency_new(router, path->nexthop, spec));
+	return path->adjacency;
+}
+
+static struct path_set *new_paths(struct fib_router *router, struct nexthop *nexthop, size_t count)
+{
+	struct path_set *paths = new_object(router, paths_size(count));
+	if (!paths)
+		return NULL;
+	paths->count = count;
+	for (size_t i = 0; i < count; i++)
+		paths->at[i] = (struct nexthop_path){.nexthop = nexthop};
+	return paths;
+}
+
+/* The paths keep their adjacencies, for readers that are on their way through. */
+void fib__paths_retire(struct fib_router *router, struct path_set *paths)
+{
+	for (size_t i = 0; i < paths->count; i++) {
+		struct nexthop_path *path = &paths->at[i];
+		if (!path->adjacency)
+			continue;
+		cds_list_del(&path->in_adjacency);
+		if (path->adjacency->owner == path->nexthop)
+			fib__adjacency_retire(router, path->adjacency);
+	}
+	retire_object(router, paths, paths_size(paths->count));
+}
+
+struct nexthop *fib__nexthop_new(struct fib_router *router, const struct nexthop *model,
+				 size_t count)
+{
+	struct nexthop *nexthop = new_object(router, sizeof(*nexthop));
+	if (!nexthop)
+		return NULL;
+	*nexthop = *model;
+	nexthop->refs = 1;
+	CDS_INIT_LIST_HEAD(&nexthop->users);
+	nexthop->paths = new_paths(router, nexthop, count);
+	if (nexthop->paths)
+		return nexthop;
+	free_object(router, nexthop, sizeof(*nexthop));
+	return NULL;
+}
+
+void fib__nexthop_unshare(struct fib_router *router, struct nexthop *nexthop)
+{
+	if (nexthop->is_shared)
+		fib__set_remove(&router->inline_nexthops, &nexthop->node);
+	nexthop->is_shared = false;
+}
+
+void fib__nexthop_put(struct fib_router *router, struct nexthop *nexthop)
+{
+	if (!nexthop || --nexthop->refs)
+		return;
+	fib__nexthop_unshare(router, nexthop);
+	fib__paths_retire(router, nexthop->paths);
+	retire_object(router, nexthop, sizeof(*nexthop));
+}
+
+void fib__nexthop_orphan(struct fib_router *router, struct nexthop *nexthop)
+{
+	fib__nexthop_unshare(router, nexthop);
+	if (nexthop->is_orphan)
+		return;
+	nexthop->is_orphan = true;
+	nexthop->refs++;
+	cds_list_add_tail(&nexthop->in_orphans, &router->orphans);
+}

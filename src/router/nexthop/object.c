@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: MIT */
+/* An object is replaced in place, so that its routes follow at once. */
+#include "router/nexthop/object.h"
+
+struct nexthop *fib__object_find(const struct fib_router *router, uint32_t id)
+{
+	struct set_node *node = fib__set_find(&router->objects, id, NULL, NULL);
+	return node ? CONTAINER_OF(node, struct nexthop, node) : NULL;
+}
+
+void fib__object_remove(struct fib_router *router, struct nexthop *object)
+{
+	fib__set_remove(&router->objects, &object->node);
+	fib__nexthop_orphan(router, object);
+	if (object->kind == FIB_NEXTHOP_GROUP) {
+		for (size_t i = 0; i < object->paths->count; i++)
+			fib__path_attach(&object->paths->at[i], NULL);
+		fib__nexthop_balance(object);
+	} else {
+		struct adjacency *adjacency = object_adjacency(object);
+		while (!cds_list_empty(&adjacency->paths)) {
+			struct nexthop_path *path = CONTAINER_OF(adjacency->paths.next,
+								 struct nexthop_path, in_adjacency);
+			struct nexthop *user = path->nexthop;
+			fib__path_attach(path, NULL);
+			fib__nexthop_balance(user);
+			if (user != object && fib__nexthop_width(user) == 0)
+				fib__object_remove(router, user);
+		}
+		fib__adjacency_retire(router, adjacency);
+	}
+	fib__nexthop_put(router, object);
+}
+
+size_t fib__objects_sweep(struct fib_router *router, bool all)
+{
+	const size_t before = router->objects.count;
+	size_t position = 0;
+	for (struct set_node *node; (node = fib__set_next(&router->objects, &position));) {
+		struct nexthop *object = CONTAINER_OF(node, struct nexthop, node);
+		if (all || object->stale)
+			fib__object_remove(router, object);
+	}
+	return before - router->objects.count;
+}
+
+static int check_group(const struct fib_router *router, const struct fib_nexthop *group)
+{
+	if (!group->members || !group->member_count)
+		return -EINVAL;
+	if (group->member_count > FIB_MAX_PATHS)
+		return -ENOSPC;
+	for (size_t i = 0; i < group->member_count; i++) {
+		const struct nexthop *member = fib__object_find(router, group->members[i].id);
+		if (!member || member->kind == FIB_NEXTHOP_GROUP ||
+		    group->members[i].weight > FIB_MAX_WEIGHT ||
+		    (member->kind == FIB_NEXTHOP_BLACKHOLE && group->member_count > 1))
+			return -EINVAL;
+		for (size_t j = 0; j < i; j++)
+			if (group->members[j].id == member->id)
+				return -EINVAL;
+	}
+	return 0;
+}
+
+int fib__object_normalise(const struct fib_router *router, struct fib_nexthop *spec)
+{
+	struct fib_path *path = &spec->path;
+	if (spec->kind == FIB_NEXTHOP_GROUP)
+		return check_group(router, spec);
+	if (!spec->family)
+		spec->family = path->gateway.family;
+	if (spec->kind == FIB_NEXTHOP_UNSUPPORTED) {
+		const uint32_t ifindex = link_find(router, path->ifindex) ? path->ifindex : 0;
+		*path = (struct fib_path){.ifindex = ifindex, .weight = 1, .user = path->user};
+		return 0;
+	}
+	if (spec->kind == FIB_NEXTHOP_BLACKHOLE) {
+		if (path->gateway.family)
+			return -EINVAL;
+		path->ifindex = FIB_LOOPBACK;
+	}
+	if (!is_family(spec->family) || !path->ifindex ||
+	    (path->gateway.family && path->gateway.family != spec->family))
+		return -EINVAL;
+	path->weight = 1;
+	return fib__path_normalise(path, spec->family);
+}
+
+/* A group stays a group, and the reverse. A blackhole has no other member beside it. */
+static bool can_become(const struct nexthop *old, const struct fib_nexthop *spec)
+{
+	const struct nexthop_path *path;
+	if ((old->kind == FIB_NEXTHOP_GROUP) != (spec->kind == FIB_NEXTHOP_GROUP))
+		return false;
+	if (spec->kind != FIB_NEXTHOP_BLACKHOLE)
+		return true;
+	cds_list_for_each_entry (path, &object_adjacency(old)->paths, in_adjacency)
+		if (fib__nexthop_width(path->nexthop) > 1)
+			return false;
+	return true;
+}
+
+/* Whether @spec may take the id of @old, which it cannot replace, by removing it. */
+static bool can_evict(const struct nexthop *old, const struct fib_nexthop *spec)
+{
+	if (!old->stale || spec->kind != FIB_NEXTHOP_GROUP)
+		return old->stale;
+	for (size_t i = 0; i < spec->member_count; i++)
+		if (spec->members[i].id == old->id)
+			return false;
+	return old->kind != FIB_NEXTHOP_GROUP;
+}
+
+/* A next hop for @spec that nothing knows yet. */
+static struct nexthop *build(struct fib_router *router, const struct fib_nexthop *spec)
+{
+	const bool is_group = spec->kind == FIB_NEXTHOP_GROUP;
+	const struct nexthop model = {.node.key = spec->id,
+				      .id = spec->id,
+				      .kind = spec->kind,
+				      .family = is_group ? 0 : spec->family,
+				      .protocol = spec->protocol};
+	struct nexthop *object =
+		fib__nexthop_new(router, &model, is_group ? spec->member_count : 1);
+	if (!object)
+		return NULL;
+	if (is_group) {
+		for (size_t i = 0; i < spec->member_count; i++) {
+			struct nexthop_path *path = &object->paths->at[i];
+			const struct fib_member *member = &spec->members[i];
+			path->weight = member->weight ? member->weight : 1;
+			fib__path_attach(path,
+					 object_adjacency(fib__object_find(router, member->id)));
+		}
+	} else if (fib__path_fill(router, &object->paths->at[0], &spec->path)) {
+		fib__adjacency_follow_as_object(router, object_adjacency(object));
+		object_adjacency(object)->router = router;
+	} else {
+		fib__nexthop_put(router, object);
+		return NULL;
+	}
+	fib__nexthop_balance(object);
+	return object;
+}
+
+/* Move the paths of @fresh into @object, where its routes find them, and free the rest. */
+static void replace_paths(struct fib_router *router, struct nexthop *object, struct nexthop *fresh)
+{
+	struct path_set *old = object->paths;
+	for (size_t i = 0; i < fresh->paths->count; i++)
+		fresh->paths->at[i].nexthop = object;
+	object->kind = fresh->kind;
+	object->family = fresh->family;
+	object->protocol = fresh->protocol;
+	object->stale = false;
+	if (object->kind != FIB_NEXTHOP_GROUP) {
+		struct adjacency *from = old->at[0].adjacency, *to = object_adjacency(fresh);
+		to->owner = object;
+		struct nexthop_path *path, *next;
+		cds_list_for_each_entry_safe (path, next, &from->paths, in_adjacency) {
+			if (path->nexthop == object)
+				continue;
+			fib__path_attach(path, to);
+			fib__nexthop_balance(path->nexthop);
+		}
+	}
+	/* Pairs with FOLLOW() in fib__pick_adjacency(). */
+	PUBLISH(object->paths, fresh->paths);
+	PUBLISH(object->only, fresh->only);
+	fib__paths_retire(router, old);
+	free_object(router, fresh, sizeof(*fresh));
+}
+
+int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, unsigned int flags)
+{
+	struct nexthop *old = fib__object_find(router, spec->id);
+	if (old && !(flags & OBJECT_MAY_REPLACE) && !old->stale)
+		return -EEXIST;
+	if (!old && router->objects.count == FIB_MAX_NEXTHOPS)
+		return -ENOSPC;
+	const bool replaces = old && !(flags & OBJECT_UNSUITED) && can_become(old, spec);
+	if (old && !replaces && !can_evict(old, spec))
+		return -EINVAL;
+	int error = fib__may_grow(router);
+	if (!error && !replaces)
+		error = fib__set_reserve(&router->objects, &router->heap);
+	if (error)
+		return error;
+	struct nexthop *fresh = build(router, spec);
+	if (!fresh)
+		return -ENOMEM;
+	if (replaces) {
+		replace_paths(router, old, fresh);
+		return 0;
+	}
+	fib__set_insert(&router->objects, &fresh->node);
+	if (old)
+		fib__object_remove(router, old);
+	return 0;
+}

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A value is used again only after a grace period, because a reader may have it from a table and
+ * not yet have followed it.
+ */
+#include "router/route/attrs.h"
+
+#include "base/hash.h"
+#include "router/nexthop/nexthop.h"
+#include "router/registry/addresses.h"
+#include "router/route/prefix_bag.h"
+
+#define MIN_CAPACITY 16
+
+static size_t slots_size(size_t capacity)
+{
+	return sizeof(struct attrs_slots) + capacity * sizeof(union attrs_slot);
+}
+
+/* Odd, unlike any pointer, so that a walk can tell the free slots. */
+static size_t free_mark(size_t value)
+{
+	return 2 * value + 1;
+}
+
+static int reserve_value(struct fib_router *router)
+{
+	struct attrs_slots *old = router->slots;
+	if (router->free_value || (old && router->value_count < old->capacity))
+		return 0;
+	const size_t capacity = old ? 2 * old->capacity : MIN_CAPACITY;
+	struct attrs_slots *slots = new_object(router, slots_size(capacity));
+	if (!slots)
+		return -ENOMEM;
+	slots->capacity = capacity;
+	if (old)
+		memcpy(slots->at, old->at, old->capacity * sizeof(old->at[0]));
+	/* Pairs with FOLLOW() in attrs_at(). */
+	PUBLISH(router->slots, slots);
+	if (old)
+		retire_object(router, old, slots_size(old->capacity));
+	return 0;
+}
+
+/* @free_value and the links of its list count from 1, so that 0 ends it. */
+static uint32_t take_value(struct fib_router *router)
+{
+	if (!router->free_value)
+		return (uint32_t)router->value_count++;
+	const size_t value = router->free_value - 1;
+	router->free_value = router->slots->at[value].next_free / 2;
+	return (uint32_t)value;
+}
+
+static void release_attrs(struct deferred *deferred)
+{
+	struct route_attrs *attrs = CONTAINER_OF(deferred, struct route_attrs, release);
+	struct fib_router *router = attrs->router;
+	/* A router that is being destroyed has no slots any more. */
+	if (router->slots)
+		PUBLISH(router->slots->at[attrs->value].next_free, free_mark(router->free_value));
+	router->free_value = (size_t)attrs->value + 1;
+	free_object(router, attrs, sizeof(*attrs));
+}
+
+struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *position)
+{
+	while (*position < router->value_count) {
+		const union attrs_slot slot = router->slots->at[(*position)++];
+		if (slot.next_free % 2 == 0 && slot.attrs->refs)
+			return slot.attrs;
+	}
+	return NULL;
+}
+
+bool fib__attrs_agree(const struct route_attrs *a, const struct route_attrs *b)
+{
+	return a->nexthop == b->nexthop && a->table == b->table && a->family == b->family &&
+	       a->type == b->type && a->tos == b->tos && a->scope == b->scope &&
+	       a->protocol == b->protocol && a->metric == b->metric && a->mtu == b->mtu &&
+	       a->preference == b->preference && a->source_family == b->source_family &&
+	       (!a->source_family ||
+		memcmp(&a->source.v6, &b->source.v6, sizeof(a->source.v6)) == 0);
+}
+
+static bool is_like(const struct set_node *node, const void *wanted)
+{
+	const struct route_attrs *attrs = CONTAINER_OF(node, const struct route_attrs, node);
+	const struct route_attrs *model = wanted;
+	return fib__attrs_agree(attrs, model) && attrs->span == model->span &&
+	       attrs->age == model->age && attrs->of_address == model->of_address &&
+	       attrs->has_src == model->has_src && attrs->stale == model->stale;
+}
+
+uint32_t fib__attrs_hash(const struct fib_router *router, const struct route_attrs *attrs)
+{
+	const uint32_t small = (uint32_t)attrs->type << 24 | (uint32_t)attrs->tos << 16 |
+			       (uint32_t)attrs->protocol << 8 | attrs->scope;
+	uint64_t hash = hash_word(router->seed, (uintptr_t)attrs->nexthop);
+	hash = hash_word(hash, (uint64_t)attrs->table << 32 | attrs->metric);
+	hash = hash_word(hash, (uint64_t)attrs->mtu << 32 | small);
+	if (attrs->source_family)
+		hash = hash_bytes(hash, &attrs->source, sizeof(attrs->source));
+	return hash_finish(hash);
+}
+
+bool fib__attrs_can_join(const struct route_attrs *attrs)
+{
+	const struct nexthop *nexthop = attrs->nexthop;
+	if (attrs->family != AF_INET6 || !nexthop || nexthop->id || attrs->protocol == PROTOCOL_RA)
+		return false;
+	const struct fib_path *first = fib__nexthop_first(nexthop);
+	return first && first->gateway.family;
+}
+
+/* When an address goes, Linux deletes the IPv4 routes of main, and changes all IPv6 routes. */
+static bool depends_on_source(const struct route_attrs *attrs)
+{
+	return attrs->source_family && (attrs->family == AF_INET6 || attrs->table == FIB_RT_MAIN);
+}
+
+/* The link that a link-local source belongs to. An object can move, so it has none. */
+static uint32_t link_of_source(const struct route_attrs *attrs)
+{
+	if (!attrs->nexthop)
+		return FIB_LOOPBACK;
+	const struct fib_path *first =
+		attrs->nexthop->id ? NULL : fib__nexthop_first(attrs->nexthop);
+	return first ? first->ifindex : 0;
+}
+
+struct route_attrs *fib__attrs_with_source(const struct fib_router *router,
+					   const struct fib_prefix *source, uint32_t ifindex)
+{
+	struct treap_node *node = fib__treap_within(
+		&router->by_source[source->family == AF_INET6], address_key(source, ifindex),
+		address_key(source, ifindex ? ifindex : UINT32_MAX));
+	return node ? CONTAINER_OF(node, struct route_attrs, by_source) : NULL;
+}
+
+void fib__attrs_forget_source(struct fib_router *router, struct route_attrs *attrs)
+{
+	fib__treap_remove(&router->by_source[attrs->family == AF_INET6], &attrs->by_source);
+	PUBLISH(attrs->source_family, 0);
+}
+
+static void count_in_nexthop(const struct route_attrs *attrs, bool in)
+{
+	const uint32_t step = in ? 1 : UINT32_MAX;
+	if (attrs->family == AF_INET6)
+		attrs->nexthop->ipv6_users += step;
+	else if (attrs->scope == FIB_RT_HOST)
+		attrs->nexthop->host_users += step;
+}
+
+/* List new attributes with all that they cannot outlive. */
+static void add_dependencies(struct fib_router *router, struct route_attrs *attrs)
+{
+	CDS_INIT_LIST_HEAD(&attrs->in_users);
+	if (attrs->nexthop) {
+		attrs->nexthop->refs++;
+		cds_list_add_tail(&attrs->in_users, &attrs->nexthop->users);
+		count_in_nexthop(attrs, true);
+	} else if (attrs->family == AF_INET6 && is_reject(attrs->type)) {
+		cds_list_add_tail(&attrs->in_users, &router->ipv6_rejects);
+	}
+	if (depends_on_source(attrs)) {
+		const struct fib_prefix source = address_from(attrs->family, &attrs->source);
+		fib__treap_insert(&router->by_source[attrs->family == AF_INET6], &attrs->by_source,
+				  address_key(&source, link_of_source(attrs)));
+	}
+}
+
+int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
+		   struct route_attrs **out)
+{
+	const uint32_t key =
+		hash_finish(hash_word(fib__attrs_hash(router, model), (uint64_t)model->age << 32));
+	struct set_node *node = fib__set_find(&router->attrs, key, is_like, model);
+	if (node) {
+		*out = CONTAINER_OF(node, struct route_attrs, node);
+		(*out)->refs++;
+		return 0;
+	}
+	if (fib__set_reserve(&router->attrs, &router->heap) || reserve_value(router))
+		return -ENOMEM;
+	struct route_attrs *attrs = new_object(router, sizeof(*attrs));
+	if (!attrs)
+		return -ENOMEM;
+	*attrs = *model;
+	attrs->node.key = key;
+	attrs->refs = 1;
+	attrs->prefixes = (struct prefix_bag){0};
+	attrs->router = router;
+	attrs->value = take_value(router);
+	add_dependencies(router, attrs);
+	fib__set_insert(&router->attrs, &attrs->node);
+	PUBLISH(router->slots->at[attrs->value].attrs, attrs);
+	*out = attrs;
+	return 0;
+}
+
+void fib__attrs_put(struct fib_router *router, struct route_attrs *attrs)
+{
+	if (--attrs->refs)
+		return;
+	fib__set_remove(&router->attrs, &attrs->node);
+	cds_list_del(&attrs->in_users);
+	if (depends_on_source(attrs))
+		fib__treap_remove(&router->by_source[attrs->family == AF_INET6], &attrs->by_source);
+	if (attrs->nexthop)
+		count_in_nexthop(attrs, false);
+	fib__nexthop_put(router, attrs->nexthop);
+	fib__bag_free(router, attrs);
+	fib__defer(&router->heap, &attrs->release, release_attrs);
+}
+
+void fib__attrs_destroy(struct fib_router *router)
+{
+	size_t position = 0;
+	for (struct route_attrs *attrs; (attrs = fib__attrs_next(router, &position));) {
+		attrs->refs = 1;
+		fib__attrs_put(router, attrs);
+	}
+	fib__set_destroy(&router->attrs, &router->heap);
+	if (router->slots)
+		free_object(router, router->slots, slots_size(router->slots->capacity));
+	router->slots = NULL;
+}

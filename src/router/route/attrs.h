@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The attributes of routes, shared by content and numbered by the values that tables hold. */
+#ifndef FIB_ROUTER_ROUTE_ATTRS_H
+#define FIB_ROUTER_ROUTE_ATTRS_H
+
+#include "router/lookup/types.h"
+
+/* Find or make the attributes that equal @model, and take a reference. Return: 0 or -ENOMEM. */
+int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
+		   struct route_attrs **out);
+void fib__attrs_put(struct fib_router *router, struct route_attrs *attrs);
+
+/* Whether two describe the same route, whatever its age and origin; and a hash of just that. */
+bool fib__attrs_agree(const struct route_attrs *a, const struct route_attrs *b);
+uint32_t fib__attrs_hash(const struct fib_router *router, const struct route_attrs *attrs);
+
+/* Whether an IPv6 route merges with its peers into one of many paths. */
+bool fib__attrs_can_join(const struct route_attrs *attrs);
+
+/*
+ * Some attributes that depend on @source, or NULL. A link-local source is that of the link
+ * @ifindex; 0 stands for all links.
+ */
+struct route_attrs *fib__attrs_with_source(const struct fib_router *router,
+					   const struct fib_prefix *source, uint32_t ifindex);
+
+/* Have the routes of @attrs prefer no source any more. */
+void fib__attrs_forget_source(struct fib_router *router, struct route_attrs *attrs);
+
+/* The next in use from *@position, which starts at 0; NULL at the end. */
+struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *position);
+
+/* Free all, whatever their references. */
+void fib__attrs_destroy(struct fib_router *router);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The prefixes of the routes that share some attributes, so that those routes can be found without
+ * a walk of their table. A prefix may be in the bag more than once.
+ */
+#ifndef FIB_ROUTER_ROUTE_PREFIX_BAG_H
+#define FIB_ROUTER_ROUTE_PREFIX_BAG_H
+
+#include "router/lookup/types.h"
+
+/* A prefix of a table. */
+struct prefix_ref {
+	struct router_table *table;
+	struct fib_prefix dst, src; /* without host bits; @src is all zero for none */
+};
+
+/* Make room for one more. Return: 0 or -ENOMEM. */
+int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs);
+void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,
+		     const struct prefix_ref *prefix);
+
+/* It needs no memory, and does nothing to an empty bag. */
+void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
+		     const struct prefix_ref *prefix);
+
+/* Empty the bag, and then visit each prefix that it had, with @table for its table. */
+typedef void prefix_visit_fn(struct fib_router *router, const struct route_attrs *attrs,
+			     const struct prefix_ref *prefix);
+void fib__bag_drain(struct fib_router *router, struct route_attrs *attrs,
+		    struct router_table *table, prefix_visit_fn *visit);
+
+void fib__bag_free(struct fib_router *router, struct route_attrs *attrs);
+
+#endif
