@@ -1,7 +1,7 @@
 project(
   'libfib',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
@@ -26,6 +26,11 @@ if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
+
+# It changes only when a program must be compiled again.
+soversion = '1'
+release = meson.project_version().split('.')
+library_version = '.'.join([soversion, release[1], release[2]])
 
 public_includes = include_directories('include')
 threads_dep = dependency('threads')

@@ -50,6 +50,8 @@ static const struct experiment experiments[] = {
 	{"router", "what the router adds to a lookup; replacing a next hop", .on_input = run_router,
 	 .on_family = run_nexthops},
 	{"rules", "default rules, the shortcut off, and 10 to 1,000 rules", .on_input = run_rules},
+	{"reach", "changes to a router that holds many links, routes or addresses",
+	 .on_input = run_reach_of_view, .on_family = run_reach},
 	{"addresses", "20 to 10,000 local addresses, against 256 buckets (Brouer)",
 	 .on_family = run_addresses},
 };

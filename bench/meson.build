@@ -104,6 +104,7 @@ fibbench = executable(
     'experiments/many_tables.c',
     'experiments/memory.c',
     'experiments/probes.c',
+    'experiments/reach.c',
     'experiments/router.c',
     'experiments/rules.c',
     'experiments/size.c',

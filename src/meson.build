@@ -102,7 +102,8 @@ libfib = both_libraries(
   link_depends: version_script,
   dependencies: [urcu_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: library_version,
+  soversion: soversion,
   install: true,
 )
 

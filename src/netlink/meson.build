@@ -27,7 +27,8 @@ libfib_netlink = both_libraries(
   link_depends: netlink_version_script,
   dependencies: [libfib_dep, mnl_dep, urcu_dep.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: library_version,
+  soversion: soversion,
   install: true,
   install_rpath: '$ORIGIN',
 )

@@ -206,6 +206,14 @@ check_rules() {
 	done
 }
 
+check_reach() {
+	run reach
+	expect "four ratios for each family" 'line("large over small") | length == 8 and every(.value > 0)'
+	for name in "a link with two routes" "speed kept"; do
+		expect "$name" "line(\"$name\") | length == 2 and every(.value > 0)"
+	done
+}
+
 check_addresses() {
 	run addresses
 	expect "both designs at every size" 'line("time per hit", "time per miss") |

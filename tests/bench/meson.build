@@ -25,6 +25,7 @@ bench_scripts = {
     'memory',
     'router',
     'rules',
+    'reach',
     'scaling',
     'shapes',
     'size',

@@ -21,6 +21,9 @@ void print_route(const struct script *s, const struct fib_rt *route, unsigned in
 void print_gateway(const struct script *s, uint8_t family, const struct fib_prefix *gateway);
 const char *preference_name(enum fib_preference preference);
 
+/* Whether ip prints the path of a route on its own line, and selects by it. */
+bool shows_one_path(const struct script *s, const struct fib_rt *route);
+
 /* A route is a blackhole for as long as its next-hop object is one. */
 enum fib_type shown_type(const struct script *s, const struct fib_rt *route);
 

@@ -39,6 +39,15 @@ static int is_group(void *ctx, const struct fib_nexthop *nexthop)
 	return nexthop->kind == FIB_NEXTHOP_GROUP;
 }
 
+bool shows_one_path(const struct script *s, const struct fib_rt *route)
+{
+	/* IPv6 lists even a group of one as a group. */
+	if (route->nexthop_id && route->dst.family == AF_INET6 &&
+	    fib_router_each_nexthop(s->router, route->nexthop_id, is_group, NULL) > 0)
+		return false;
+	return route->path_count == 1;
+}
+
 enum fib_type shown_type(const struct script *s, const struct fib_rt *route)
 {
 	if (route->nexthop_id &&
@@ -91,14 +100,10 @@ void print_route(const struct script *s, const struct fib_rt *route, unsigned in
 {
 	static const struct fib_path loopback = {.ifindex = FIB_LOOPBACK};
 	const uint8_t family = route->dst.family;
-	const struct fib_path *single = route->path_count == 1 ? route->paths : NULL;
+	const struct fib_path *single = shows_one_path(s, route) ? route->paths : NULL;
 
 	if (!route->path_count && family == AF_INET6)
 		single = &loopback;
-	/* IPv6 lists even a group of one as a group. */
-	if (route->nexthop_id && family == AF_INET6 &&
-	    fib_router_each_nexthop(s->router, route->nexthop_id, is_group, NULL) > 0)
-		single = NULL;
 	print_key(s, route);
 	if (single && !(omitted & FIELD_VIA))
 		print_gateway(s, family, &single->gateway);

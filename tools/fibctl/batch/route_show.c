@@ -74,13 +74,14 @@ static void read_selector(struct script *s, struct selection *selection)
 static bool has_path(const struct selection *selection, const struct fib_rt *route)
 {
 	const struct fib_path *wanted = &selection->path;
+	const bool is_single = shows_one_path(selection->script, route);
 
 	if ((selection->fields & FIELD_VIA) &&
-	    (route->path_count != 1 || !covers(&wanted->gateway, &route->paths[0].gateway)))
+	    (!is_single || !covers(&wanted->gateway, &route->paths[0].gateway)))
 		return false;
 	if (!(selection->fields & FIELD_DEV))
 		return true;
-	if (route->path_count == 1)
+	if (is_single)
 		return route->paths[0].ifindex == wanted->ifindex;
 	return !route->path_count && route->dst.family == AF_INET6 &&
 	       wanted->ifindex == FIB_LOOPBACK;
