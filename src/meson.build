@@ -6,9 +6,12 @@ core_sources = files(
   'base/heap.c',
   'base/pool.c',
   'base/rcu.c',
+  'base/set.c',
+  'base/treap.c',
   'base/version.c',
   'flat/lookup/portable.c',
   'flat/lookup/simd.c',
+  'locals/locals.c',
   'table/api_change.c',
   'table/api_inspect.c',
   'table/api_lookup.c',
@@ -102,7 +105,8 @@ libfib = both_libraries(
   link_depends: version_script,
   dependencies: [urcu_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: library_version,
+  soversion: soversion,
   install: true,
 )
 

@@ -26,6 +26,7 @@ bench_scripts = {
     'memory',
     'router',
     'rules',
+    'reach',
     'scaling',
     'shapes',
     'size',
