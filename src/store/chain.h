@@ -163,17 +163,18 @@ ALWAYS_INLINE struct record *chain_climb(struct record *chain, unsigned int heig
 /* Return: the chain's head, which the caller publishes, or NULL if @record's place is taken. */
 ALWAYS_INLINE struct record *chain_insert(struct record *chain, struct record *record)
 {
+	const unsigned int height = record->height;
 	struct record *before[MAX_HEIGHT + 1];
 
-	for (unsigned int i = 0; i <= record->height; i++)
+	for (unsigned int i = 0; i <= height; i++)
 		before[i] = NULL;
 	chain_search(chain, record, before);
 	record->next = before[0] ? before[0]->next : chain;
 	if (record->next && !record_precedes(record, record->next))
 		return NULL;
-	for (unsigned int i = 1; i <= record->height; i++)
+	for (unsigned int i = 1; i <= height; i++)
 		*record_link(record, i) = chain_climb(*record_link(record, i - 1), i);
-	for (unsigned int i = 0; i <= record->height && before[i]; i++)
+	for (unsigned int i = 0; i <= height && before[i]; i++)
 		PUBLISH(*record_link(before[i], i), record);
 	return before[0] ? chain : record;
 }

@@ -74,7 +74,7 @@ static void *counted_alloc(void *ctx, size_t size, size_t align)
 		require(posix_memalign(&block, align, lead + size) == 0, "memory");
 	struct header *header = (struct header *)((char *)block + lead) - 1;
 	*header = (struct header){a, size, align, a->guarded};
-	const size_t live_bytes = a->live_bytes += size;
+	const size_t live_bytes = atomic_fetch_add(&a->live_bytes, size) + size;
 	if (live_bytes > a->peak_bytes)
 		a->peak_bytes = live_bytes;
 	a->allocated_bytes += size;
