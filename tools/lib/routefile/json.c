@@ -270,7 +270,7 @@ static int read_documents(struct walk *walk)
 	return error;
 }
 
-bool json_recognise(struct span start)
+bool text_starts_json(struct span start)
 {
 	/* The line feed is what may be left of the last line's CRLF. */
 	const char *at = start.at + (*start.at == '\n');
@@ -284,7 +284,7 @@ bool json_recognise(struct span start)
 	return !*at || strchr("\"[]{}", *at);
 }
 
-int json_read(struct text *t)
+int text_read_json(struct text *t)
 {
 	struct reader *r = t->reader;
 	int error = input_need(&r->input, MAX_JSON_SIZE + 1);

@@ -267,7 +267,7 @@ static bool json_follows(struct text *t)
 {
 	struct input *in = &t->reader->input;
 
-	return !t->started && in->end - in->start >= 2 && json_recognise(input_window(in));
+	return !t->started && in->end - in->start >= 2 && text_starts_json(input_window(in));
 }
 
 static int read_lines(struct text *t)
@@ -291,7 +291,7 @@ static int read_lines(struct text *t)
 		t->started = true;
 		result = judge_titles(t, &titles, true);
 		if (!result)
-			result = json_read(t);
+			result = text_read_json(t);
 	}
 	if (result)
 		return result;

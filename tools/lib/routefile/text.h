@@ -110,8 +110,8 @@ int delegated_read(struct text *t, const struct line *line);
 int console_refuse(struct text *t, const struct line *line, bool is_route);
 
 /* json.c */
-bool json_recognise(struct span start);
+bool text_starts_json(struct span start);
 /* Read the rest of the input. */
-int json_read(struct text *t);
+int text_read_json(struct text *t);
 
 #endif
