@@ -111,7 +111,10 @@ FIB_API int fib_router_set_link(struct fib_router *router, const struct fib_link
 /** Return: 0, -ENODEV, or -EOPNOTSUPP for the loopback. */
 FIB_API int fib_router_remove_link(struct fib_router *router, uint32_t ifindex);
 
-/** Add an address and its local, broadcast and connected routes. Return: 0, -EEXIST or -ENODEV. */
+/**
+ * Add an address and its local, broadcast and connected routes. A mirror updates one that it has
+ * with other settings. Return: 0, -EEXIST or -ENODEV.
+ */
 FIB_API int fib_router_add_address(struct fib_router *router, const struct fib_ifaddr *address);
 
 /**
@@ -143,8 +146,8 @@ enum fib_verb {
 	FIB_VERB_CHANGE,  /* as replace, but -ENOENT if there is none */
 	/*
 	 * The first route of the prefix that agrees with every field that is not zero, or -ESRCH.
-	 * Naming gateways takes only those paths out of an IPv6 route. If others remain, that is a
-	 * change, which can give -ENOMEM.
+	 * Naming gateways takes only those paths out of an IPv6 route, which must have each. If
+	 * others remain, that is a change, which can give -ENOMEM.
 	 */
 	FIB_VERB_DELETE,
 };
@@ -288,7 +291,7 @@ struct fib_router_stats {
 	uint64_t bytes; /* taken from the allocator, by the tables too */
 };
 
-/** Return: 0 or -EINVAL. */
+/** Fill as much as @stats->size has room for, and zero any more. Return: 0 or -EINVAL. */
 FIB_API int fib_router_read_stats(const struct fib_router *router, struct fib_router_stats *stats);
 
 /** As fib_reclaim() and fib_barrier(), for the router and all its tables. */

@@ -3,6 +3,9 @@
  * Usage: measure_mirror TABLE [UPDATES]. In a namespace of its own, it loads the kernel with TABLE
  * and times a new mirror against `ip route show`. It then replays UPDATES at full speed while a
  * mirror with a small receive buffer follows, and fails unless that ends equal to the kernel.
+ *
+ * Usage: measure_mirror --links N. The same timing for N links, which all bring routes to fe80::/64
+ * and ff00::/8, against ip's listing of their addresses and routes.
  */
 #include <pthread.h>
 
@@ -46,15 +49,14 @@ static double median(int64_t times[ROUNDS])
 	return (double)middle;
 }
 
-static void time_loading(int family)
+static void time_loading(const char *listing)
 {
 	int64_t mirror_ms[ROUNDS], ip_ms[ROUNDS];
 	struct fib_router_stats stats = {.size = sizeof(stats)};
 	for (int round = 0; round < ROUNDS; round++) {
 		struct fib_mirror *mirror;
 		int64_t start = now_ms();
-		free(output_of(family == AF_INET ? "ip route show > /dev/null"
-						 : "ip -6 route show > /dev/null"));
+		free(output_of(listing));
 		ip_ms[round] = now_ms() - start;
 		start = now_ms();
 		assert_int_equal(fib_mirror_open(&mirror, NULL), 0);
@@ -65,6 +67,28 @@ static void time_loading(int family)
 	printf("%llu routes: mirror %.0f ms, ip %.0f ms, ratio %.2f (medians of %d)\n",
 	       (unsigned long long)stats.routes, median(mirror_ms), median(ip_ms),
 	       median(mirror_ms) / median(ip_ms), ROUNDS);
+}
+
+static void add_links(unsigned long count)
+{
+	char *lines;
+	size_t size;
+	FILE *out = open_memstream(&lines, &size);
+	struct fixture f = {.opts.size = sizeof(f.opts)};
+	assert_true(set_sysctl("ipv6/conf/default/accept_dad", 0));
+	assert_true(set_sysctl("ipv6/conf/default/addr_gen_mode", 0));
+	for (unsigned long n = 0; n < count / 2; n++)
+		fprintf(out, "link add a%lu up type veth peer name b%lu\nlink set b%lu up\n", n, n,
+			n);
+	fclose(out);
+	assert_true(ip_try(AF_INET6, lines));
+	free(lines);
+	/* The kernel brings IPv6 up a moment after each link. */
+	open_mirror(&f);
+	while (turn(&f, 2000))
+		continue;
+	assert_equals_kernel(&f);
+	fib_mirror_close(f.mirror);
 }
 
 static void *run_replay(void *argument)
@@ -105,14 +129,20 @@ static bool follow_replay(const char *path)
 int main(int argc, char **argv)
 {
 	if (argc < 2 || argc > 3) {
-		fputs("usage: measure_mirror TABLE [UPDATES]\n", stderr);
+		fputs("usage: measure_mirror TABLE [UPDATES] | --links N\n", stderr);
 		return EXIT_FAILURE;
 	}
 	network_require();
 	network_enter();
+	if (argc == 3 && strcmp(argv[1], "--links") == 0) {
+		add_links(strtoul(argv[2], NULL, 10));
+		time_loading("ip addr show > /dev/null && ip route show table all > /dev/null");
+		return EXIT_SUCCESS;
+	}
 	struct routefile table = read_changes(argv[1]);
 	network_apply(table.changes, table.change_count);
-	time_loading(table.changes[0].route.dst.family);
+	time_loading(table.changes[0].route.dst.family == AF_INET ? "ip route show > /dev/null"
+								  : "ip -6 route show > /dev/null");
 	routefile_free(&table);
 	return argc == 2 || follow_replay(argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -300,9 +300,36 @@ static void bad_arguments_are_refused(void **state)
 	assert_int_equal(fib_mirror_read_stats(NULL, NULL), -EINVAL);
 }
 
+static void statistics_fit_the_size_that_the_caller_gives(void **state)
+{
+	const struct fixture *f = open_mirror(*state);
+	struct {
+		struct fib_mirror_stats known;
+		uint64_t later;
+	} newer = {{.size = sizeof(newer)}, 7};
+	struct fib_mirror_stats older = {.size = offsetof(struct fib_mirror_stats, dumps),
+					 .dumps = 77};
+	assert_int_equal(fib_mirror_read_stats(f->mirror, &newer.known), 0);
+	assert_true(newer.known.size == sizeof(newer) && newer.known.dumps && !newer.later);
+	assert_int_equal(fib_mirror_read_stats(f->mirror, &older), 0);
+	assert_true(older.messages == newer.known.messages && older.dumps == 77);
+}
+
+static void an_own_address_is_no_gateway(void **state)
+{
+	struct fixture *f = open_mirror(*state);
+	ip("route add 10.1.0.0/16 via 192.0.2.9\nnexthop add id 1 via 192.0.3.9 dev v1\n"
+	   "route add 10.2.0.0/16 nhid 1");
+	assert_equals_kernel(f);
+	assert_string_equal(decide(f, "10.1.0.1"), "dev 10");
+	assert_string_equal(decide(f, "10.2.0.1"), "dev 11");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		MIRROR_TEST(statistics_fit_the_size_that_the_caller_gives),
+		MIRROR_TEST(an_own_address_is_no_gateway),
 		MIRROR_TEST(every_field_arrives),
 		MIRROR_TEST(routes_go_with_their_link),
 		MIRROR_TEST(routes_go_with_the_last_address),
