@@ -12,6 +12,9 @@ enum {
 	/* For the whole view. With the store, this keeps a table under 256 bytes a route. */
 	BUDGET_PER_PREFIX = KEY_BITS == 32 ? 176 : 140,
 	MIN_BUDGET = 6 << 10,
+	/* The store's part-filled pages weigh on a small table, so its first prefixes get less. */
+	FIRST_PREFIXES = 512,
+	FIRST_PREFIX_SAVING = KEY_BITS == 32 ? 0 : 32,
 	MIN_SPARE_SLOTS = 64,
 	/* Allocators start large blocks at the same place in a page, and so in the cache. */
 	STAGGERED_SIZE = 64 << 10,
@@ -111,7 +114,8 @@ uint64_t space_bytes(const struct flat *flat, const struct extent *nodes)
 
 uint64_t space_budget(size_t prefixes)
 {
-	return MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX;
+	return MIN_BUDGET + (uint64_t)prefixes * BUDGET_PER_PREFIX -
+	       MIN(prefixes, (size_t)FIRST_PREFIXES) * FIRST_PREFIX_SAVING;
 }
 
 int space_open(struct flat *next, const struct extent *nodes, struct node *root)

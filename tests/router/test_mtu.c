@@ -91,6 +91,7 @@ static void a_flood_takes_no_more_memory_than_one_report(void **state)
 	struct fib_decision way;
 	IP(s, "route add default via 10.0.0.2");
 	learn(s, "192.0.2.7", 1400, NOW);
+	assert_int_equal(fib_router_barrier(s->router), 0);
 	const uint64_t bytes = stats_of(s->router).bytes;
 	for (uint32_t i = 0; i < 200000; i++) {
 		flow.dst.v4.s_addr = htonl(0xc6000000 + i);

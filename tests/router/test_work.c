@@ -9,6 +9,7 @@
 
 #include "router/fixture.h"
 #include "support/allocator.h"
+#include "support/random.h"
 
 #define FIRST_LINK 100
 
@@ -281,6 +282,30 @@ static void any_change_frees_what_is_due_in_every_table_and_visits_no_other(void
 	fib_router_destroy(race.router);
 }
 
+static void small_tables_come_down_to_their_routes_without_a_call(void **state)
+{
+	enum { TABLES = 100, ROUTES = 500, MOST = TABLES * (ROUTES * 256 + 16384) };
+	struct fib_router *router = new_router(NULL);
+	struct fib_router_stats stats = {.size = sizeof(stats), .bytes = UINT64_MAX};
+	struct rng rng = rng_seeded(1);
+	(void)state;
+	for (uint32_t i = 0; i < TABLES * ROUTES; i++) {
+		struct fib_rt route = {.dst = {.family = AF_INET6, .len = 48},
+				       .table = FIRST_TABLE + i / ROUTES};
+		route.dst.addr.v6.s6_addr32[0] =
+			htonl(0x2a000000 + i % ROUTES * 2048 + rng_below(&rng, 2048));
+		route.dst.addr.v6.s6_addr16[2] = (uint16_t)rng_next(&rng);
+		put(router, FIB_VERB_ADD, route,
+		    (struct fib_path){.ifindex = FIRST_LINK, .user = rng_below(&rng, 6)});
+	}
+	for (int waits = 0; stats.bytes > MOST && waits < 3000; waits++) {
+		usleep(10000);
+		assert_int_equal(fib_router_read_stats(router, &stats), 0);
+	}
+	assert_in_range(stats.bytes, 0, MOST);
+	fib_router_destroy(router);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -292,6 +317,7 @@ int main(void)
 			a_change_to_a_table_that_a_flow_does_not_consult_restarts_no_lookup),
 		cmocka_unit_test(a_route_that_moves_to_a_table_already_consulted_is_found),
 		cmocka_unit_test(any_change_frees_what_is_due_in_every_table_and_visits_no_other),
+		cmocka_unit_test(small_tables_come_down_to_their_routes_without_a_call),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

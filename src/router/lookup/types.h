@@ -99,6 +99,7 @@ enum span { SPAN_OTHER, SPAN_DEFAULT, SPAN_HOST, SPAN_SCOPED };
 struct prefix_bag {
 	uint8_t *slots;
 	uint32_t capacity, count;
+	uint8_t key_size;
 };
 
 struct route_attrs {

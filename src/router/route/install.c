@@ -26,7 +26,7 @@ int fib__route_count_in(struct fib_router *router, const struct prefix_ref *pref
 		error = fib__attrs_get(router, model, attrs);
 	if (error)
 		return error;
-	if (fib__bag_reserve(router, *attrs)) {
+	if (fib__bag_reserve(router, *attrs, prefix)) {
 		fib__attrs_put(router, *attrs);
 		return -ENOMEM;
 	}

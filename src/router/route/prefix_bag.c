@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Linear probing over packed keys, at most three quarters full. All keys of a bag have one size:
+ * Linear probing over packed keys, at most three quarters full. A bag's keys all have the size that
+ * the longest prefix so far needed, and what is cut off is zero:
  *
  *   | length + 1, or 0 in an empty slot | destination | and with a source: | length | source |
  */
@@ -17,9 +18,17 @@ struct packed_prefix {
 	uint8_t bytes[ROUND_UP(MAX_KEY_SIZE, sizeof(uint64_t))];
 };
 
-static size_t key_size(const struct route_attrs *attrs)
+static uint8_t key_size_for(const struct prefix_ref *prefix)
 {
-	return attrs->has_src ? MAX_KEY_SIZE : 1 + address_size(attrs->family);
+	return (uint8_t)(prefix->src.len ? SOURCE_OFFSET + 1 + (prefix->src.len + 7U) / 8
+					 : 1 + (prefix->dst.len + 7U) / 8);
+}
+
+static struct packed_prefix key_at(const struct prefix_bag *bag, size_t at)
+{
+	struct packed_prefix key = {{0}};
+	memcpy(key.bytes, &bag->slots[at * bag->key_size], bag->key_size);
+	return key;
 }
 
 static struct packed_prefix pack(const struct prefix_ref *prefix)
@@ -32,8 +41,9 @@ static struct packed_prefix pack(const struct prefix_ref *prefix)
 }
 
 static struct prefix_ref unpack(const struct route_attrs *attrs, struct router_table *table,
-				const uint8_t *key)
+				struct packed_prefix packed)
 {
+	const uint8_t *key = packed.bytes;
 	struct prefix_ref prefix = {.table = table, .dst = address_from(attrs->family, &key[1])};
 	prefix.dst.len = (uint8_t)(key[0] - 1);
 	if (attrs->has_src) {
@@ -43,62 +53,72 @@ static struct prefix_ref unpack(const struct route_attrs *attrs, struct router_t
 	return prefix;
 }
 
-static size_t home_of(uint64_t seed, const struct prefix_bag *bag, const uint8_t *key, size_t size)
+static size_t home_of(uint64_t seed, const struct prefix_bag *bag, const struct packed_prefix *key)
 {
-	const size_t whole_words = (size - 1) / sizeof(uint32_t) * sizeof(uint32_t);
-	const uint64_t hash =
-		hash_bytes(hash_word(seed, key[0]), key + size - whole_words, whole_words);
-	return hash_finish(hash) & (bag->capacity - 1);
+	const size_t size = ROUND_UP((size_t)bag->key_size, sizeof(uint64_t));
+	return hash_finish(hash_bytes(seed, key->bytes, size)) & (bag->capacity - 1);
 }
 
-static void put(uint64_t seed, struct prefix_bag *bag, const uint8_t *key, size_t size)
+static uint8_t *slot_at(const struct prefix_bag *bag, size_t at)
 {
-	size_t at = home_of(seed, bag, key, size);
-	while (bag->slots[at * size])
+	return &bag->slots[at * bag->key_size];
+}
+
+static size_t bag_bytes(const struct prefix_bag *bag)
+{
+	return (size_t)bag->capacity * bag->key_size;
+}
+
+static void put(uint64_t seed, struct prefix_bag *bag, struct packed_prefix key)
+{
+	size_t at = home_of(seed, bag, &key);
+	while (*slot_at(bag, at))
 		at = (at + 1) & (bag->capacity - 1);
-	memcpy(&bag->slots[at * size], key, size);
+	memcpy(slot_at(bag, at), key.bytes, bag->key_size);
 	bag->count++;
 }
 
-static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t capacity)
+/* As many as the smallest object has room for. */
+static uint32_t least_capacity(size_t key_size)
+{
+	uint32_t capacity = MIN_SLOTS;
+	while (2 * key_size * capacity <= object_size(1))
+		capacity *= 2;
+	return capacity;
+}
+
+static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t capacity,
+		  uint8_t key_size)
 {
 	const struct prefix_bag *old = &attrs->prefixes;
-	const size_t size = key_size(attrs);
-	struct prefix_bag bag = {.slots = new_object(router, capacity * size),
-				 .capacity = capacity};
+	struct prefix_bag bag = {.capacity = capacity, .key_size = key_size};
+	bag.slots = new_object(router, bag_bytes(&bag));
 	if (!bag.slots)
 		return -ENOMEM;
-	memset(bag.slots, 0, capacity * size);
+	memset(bag.slots, 0, bag_bytes(&bag));
 	for (size_t at = 0; at < old->capacity; at++)
-		if (old->slots[at * size])
-			put(router->seed, &bag, &old->slots[at * size], size);
+		if (*slot_at(old, at))
+			put(router->seed, &bag, key_at(old, at));
 	fib__bag_free(router, attrs);
 	attrs->prefixes = bag;
 	return 0;
 }
 
-/* As many as the smallest object has room for. */
-static uint32_t first_capacity(const struct route_attrs *attrs)
-{
-	uint32_t capacity = MIN_SLOTS;
-	while (2 * capacity * key_size(attrs) <= object_size(1))
-		capacity *= 2;
-	return capacity;
-}
-
-int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs)
+int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs,
+		     const struct prefix_ref *prefix)
 {
 	const struct prefix_bag *bag = &attrs->prefixes;
-	if (bag->count < (uint64_t)bag->capacity * 3 / 4)
-		return 0;
-	return resize(router, attrs, bag->capacity ? 2 * bag->capacity : first_capacity(attrs));
+	const uint8_t key_size = MAX(key_size_for(prefix), bag->key_size);
+	if (bag->count >= (uint64_t)bag->capacity * 3 / 4)
+		return resize(router, attrs, MAX(2 * bag->capacity, least_capacity(key_size)),
+			      key_size);
+	return key_size > bag->key_size ? resize(router, attrs, bag->capacity, key_size) : 0;
 }
 
 void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,
 		     const struct prefix_ref *prefix)
 {
-	const struct packed_prefix key = pack(prefix);
-	put(router->seed, &attrs->prefixes, key.bytes, key_size(attrs));
+	put(router->seed, &attrs->prefixes, pack(prefix));
 }
 
 void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
@@ -108,41 +128,40 @@ void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
 	if (!bag->count)
 		return;
 	const struct packed_prefix key = pack(prefix);
-	const size_t size = key_size(attrs), mask = bag->capacity - 1;
-	size_t gap = home_of(router->seed, bag, key.bytes, size);
-	while (memcmp(&bag->slots[gap * size], key.bytes, size) != 0)
+	const size_t mask = bag->capacity - 1;
+	size_t gap = home_of(router->seed, bag, &key);
+	while (memcmp(slot_at(bag, gap), key.bytes, bag->key_size) != 0)
 		gap = (gap + 1) & mask;
 	/* Each later key of the cluster moves back into the gap, unless that is before its home. */
-	for (size_t at = (gap + 1) & mask; bag->slots[at * size]; at = (at + 1) & mask) {
-		const size_t home = home_of(router->seed, bag, &bag->slots[at * size], size);
-		if (((at - home) & mask) < ((at - gap) & mask))
+	for (size_t at = (gap + 1) & mask; *slot_at(bag, at); at = (at + 1) & mask) {
+		const struct packed_prefix later = key_at(bag, at);
+		if (((at - home_of(router->seed, bag, &later)) & mask) < ((at - gap) & mask))
 			continue;
-		memcpy(&bag->slots[gap * size], &bag->slots[at * size], size);
+		memcpy(slot_at(bag, gap), later.bytes, bag->key_size);
 		gap = at;
 	}
-	bag->slots[gap * size] = 0;
+	*slot_at(bag, gap) = 0;
 	/* Without memory it stays large. */
-	if (--bag->count < bag->capacity / 8 && bag->capacity > first_capacity(attrs))
-		resize(router, attrs, bag->capacity / 2);
+	if (--bag->count < bag->capacity / 8 && bag->capacity > least_capacity(bag->key_size))
+		resize(router, attrs, bag->capacity / 2, bag->key_size);
 }
 
 void fib__bag_drain(struct fib_router *router, struct route_attrs *attrs,
 		    struct router_table *table, prefix_visit_fn *visit)
 {
 	const struct prefix_bag bag = attrs->prefixes;
-	const size_t size = key_size(attrs);
 	attrs->prefixes = (struct prefix_bag){0};
 	for (size_t at = 0; at < bag.capacity; at++) {
-		if (!bag.slots[at * size])
+		if (!*slot_at(&bag, at))
 			continue;
-		const struct prefix_ref prefix = unpack(attrs, table, &bag.slots[at * size]);
+		const struct prefix_ref prefix = unpack(attrs, table, key_at(&bag, at));
 		visit(router, attrs, &prefix);
 	}
-	free_object(router, bag.slots, bag.capacity * size);
+	free_object(router, bag.slots, bag_bytes(&bag));
 }
 
 void fib__bag_free(struct fib_router *router, struct route_attrs *attrs)
 {
-	free_object(router, attrs->prefixes.slots, attrs->prefixes.capacity * key_size(attrs));
+	free_object(router, attrs->prefixes.slots, bag_bytes(&attrs->prefixes));
 	attrs->prefixes = (struct prefix_bag){0};
 }

@@ -14,8 +14,9 @@ struct prefix_ref {
 	struct fib_prefix dst, src; /* without host bits; @src is all zero for none */
 };
 
-/* Make room for one more. Return: 0 or -ENOMEM. */
-int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs);
+/* Make room for @prefix. Return: 0 or -ENOMEM. */
+int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs,
+		     const struct prefix_ref *prefix);
 void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,
 		     const struct prefix_ref *prefix);
 
