@@ -13,10 +13,10 @@ static NOINLINE void decide_in_full(const struct fib_router *router, const struc
 				    const struct known_value *known, size_t known_count,
 				    struct fib_decision *out)
 {
-	const struct flow_query query = {
+	struct flow_query query = {
 		.router = router, .flow = flow, .known = known, .known_count = known_count};
 	struct resolution answer;
-	fib__decide(query, &answer, out);
+	fib__decide(&query, &answer, out);
 }
 
 /* What holds for all flows of one family, for as long as the epoch does. */

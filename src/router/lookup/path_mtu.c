@@ -92,7 +92,7 @@ int fib_router_lookup_mtu(const struct fib_router *router, const struct fib_flow
 	struct resolution answer;
 	uint32_t key[KEY_WORDS];
 	read_section_enter(router->flavor);
-	fib__decide((struct flow_query){.router = router, .flow = flow}, &answer, out);
+	fib__decide(&(struct flow_query){.router = router, .flow = flow}, &answer, out);
 	if (!out->error) {
 		make_key(key, flow, &answer);
 		const uint32_t mtu = learned_mtu(router, key, now);
@@ -152,7 +152,7 @@ static int learn(struct fib_router *router, const struct fib_flow *flow, uint32_
 	struct resolution answer;
 	struct fib_decision decision;
 	uint32_t key[KEY_WORDS];
-	fib__decide((struct flow_query){.router = router, .flow = flow}, &answer, &decision);
+	fib__decide(&(struct flow_query){.router = router, .flow = flow}, &answer, &decision);
 	if (decision.error || (flow->family == AF_INET6 && mtu < MIN_MTU6))
 		return decision.error;
 	make_key(key, flow, &answer);

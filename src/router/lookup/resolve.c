@@ -269,17 +269,18 @@ static void write_decision(const struct resolution *answer, struct fib_decision 
 	out->table = answer->table;
 }
 
-void fib__decide(struct flow_query query, struct resolution *answer, struct fib_decision *out)
+void fib__decide(struct flow_query *query, struct resolution *answer, struct fib_decision *out)
 {
-	const struct fib_router *router = query.router;
+	const struct fib_router *router = query->router;
 	struct table_reads reads;
 	uint32_t epoch;
-	query.reads = &reads;
+	query->reads = &reads;
 	do {
 		epoch = FOLLOW(router->epoch);
 		table_reads_start(&reads);
-		fib__resolve(&query, answer);
+		fib__resolve(query, answer);
 		write_decision(answer, out);
-		query.known_count = 0;
+		query->known_count = 0;
 	} while (unlikely(epoch != FOLLOW(router->epoch) || !table_reads_hold(&reads, router)));
+	query->reads = NULL;
 }

@@ -38,8 +38,8 @@ int fib__resolve(const struct flow_query *query, struct resolution *answer);
 bool fib__consult(const struct flow_query *query, const struct router_table *table,
 		  struct resolution *answer);
 
-/* Resolve until no change has come between, and write the decision. */
-void fib__decide(struct flow_query query, struct resolution *answer, struct fib_decision *out);
+/* Resolve until no change has come between, and write the decision. It changes @query. */
+void fib__decide(struct flow_query *query, struct resolution *answer, struct fib_decision *out);
 
 /* For a route and an adjacency without an error. */
 ALWAYS_INLINE void fill_decision(const struct route_attrs *attrs, const struct adjacency *adjacency,

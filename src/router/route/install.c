@@ -30,7 +30,6 @@ int fib__route_count_in(struct fib_router *router, const struct prefix_ref *pref
 		fib__attrs_put(router, *attrs);
 		return -ENOMEM;
 	}
-	fib__bag_insert(router, *attrs, prefix);
 	router->route_count++;
 	prefix->table->refs++;
 	if (prefix->src.len)
@@ -94,6 +93,7 @@ int fib__route_install(struct fib_router *router, struct route_list *list,
 	int error = fib__route_count_in(router, &list->prefix, model, old.attrs, &route.attrs);
 	if (error)
 		return error;
+	fib__bag_insert(router, route.attrs, &list->prefix);
 	if (!old.attrs || fib__lookup_order(old.attrs, model) != 0)
 		error = fib__rank_choose(router, list, model, end, &old, &route.rank);
 	if (!error)

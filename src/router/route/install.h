@@ -25,9 +25,14 @@ void fib__routes_uninstall_users(struct fib_router *router, struct cds_list_head
 /* Remove the routes of the next hops that the change under way has orphaned. */
 void fib__routes_uninstall_orphans(struct fib_router *router);
 
-/* Count a route, and give it its references, but no entry. Return: 0, -ENOMEM or -ENOSPC. */
+/*
+ * Count a route, and give it its references and room in the bag of @attrs, but no entry there or in
+ * the store. Return: 0, -ENOMEM or -ENOSPC.
+ */
 int fib__route_count_in(struct fib_router *router, const struct prefix_ref *prefix,
 			const struct route_attrs *model, bool replaces, struct route_attrs **attrs);
+
+/* The reverse, once its prefix is in the bag. */
 void fib__route_count_out(struct fib_router *router, const struct prefix_ref *prefix,
 			  struct route_attrs *attrs);
 

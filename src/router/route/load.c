@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A held route is counted and has its references. Only its entry is missing. */
+/* A held route is counted and has its references. Only its entries are missing. */
 #include "router/route/load.h"
 
 #include "router/registry/tables.h"
@@ -11,10 +11,33 @@
 #define FIRST_ROOM 64
 #define FAST_ROOM  ((size_t)1 << 21) /* up to here the room grows eightfold, which copies little */
 
+/* Each insertion misses the cache, so the misses of this many overlap. */
+#define PREFETCH_AHEAD 16
+
+static struct prefix_ref prefix_of(const struct bulk_load *load, const struct fib_route *entry)
+{
+	return (struct prefix_ref){load->table, entry->dst, entry->src};
+}
+
+/* Put the held routes from @first on into the bags of their attributes. */
+static void fill_bags(const struct fib_router *router, size_t first)
+{
+	const struct bulk_load *load = &router->load;
+	for (size_t i = first; i < load->count; i++) {
+		const struct fib_route *entry = &load->entries[i];
+		const struct fib_route *ahead =
+			&load->entries[MIN(i + PREFETCH_AHEAD, load->count - 1)];
+		const struct prefix_ref prefix = prefix_of(load, entry),
+					later = prefix_of(load, ahead);
+		fib__bag_prefetch(router, attrs_at(router, ahead->nexthop), &later);
+		fib__bag_insert(router, attrs_at(router, entry->nexthop), &prefix);
+	}
+}
+
 /* Add a held route the ordinary way, as a replacement if its prefix has come twice. */
 static void add_singly(struct fib_router *router, const struct fib_route *entry)
 {
-	const struct prefix_ref prefix = {router->load.table, entry->dst, entry->src};
+	const struct prefix_ref prefix = prefix_of(&router->load, entry);
 	struct route_attrs *attrs = attrs_at(router, entry->nexthop), model = *attrs;
 	struct route_change change;
 	attrs->refs++;
@@ -33,6 +56,7 @@ void fib__load_commit(struct fib_router *router)
 	struct bulk_load *load = &router->load;
 	if (!load->entries)
 		return;
+	fill_bags(router, 0);
 	if (load->count && fib_add_bulk(load->table->routes, load->entries, load->count, NULL) == 0)
 		fib__table_changed(router, load->table);
 	else
@@ -74,8 +98,10 @@ int fib__load_add(struct fib_router *router, enum fib_verb verb, const struct pr
 	if (load->count && load->table != prefix->table)
 		fib__load_commit(router);
 	/* The verb must see the earlier route of its prefix. */
-	if (load->count && prefix_equal(&load->entries[load->count - 1].dst, &prefix->dst))
+	if (load->count && prefix_equal(&load->entries[load->count - 1].dst, &prefix->dst)) {
+		fill_bags(router, load->count - 1);
 		add_singly(router, &load->entries[--load->count]);
+	}
 	fib__change_open(&change, router, prefix, true);
 	if (change.list.count || prefix->src.len || load->count == FIB_MAX_ROUTES ||
 	    !make_room(router, load))

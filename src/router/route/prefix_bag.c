@@ -51,13 +51,12 @@ static size_t home_of(uint64_t seed, const struct prefix_bag *bag, const uint8_t
 	return hash_finish(hash) & (bag->capacity - 1);
 }
 
-static void put(uint64_t seed, struct prefix_bag *bag, const uint8_t *key, size_t size)
+static void put(uint64_t seed, const struct prefix_bag *bag, const uint8_t *key, size_t size)
 {
 	size_t at = home_of(seed, bag, key, size);
 	while (bag->slots[at * size])
 		at = (at + 1) & (bag->capacity - 1);
 	memcpy(&bag->slots[at * size], key, size);
-	bag->count++;
 }
 
 static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t capacity)
@@ -65,7 +64,8 @@ static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t
 	const struct prefix_bag *old = &attrs->prefixes;
 	const size_t size = key_size(attrs);
 	struct prefix_bag bag = {.slots = new_object(router, capacity * size),
-				 .capacity = capacity};
+				 .capacity = capacity,
+				 .count = old->count};
 	if (!bag.slots)
 		return -ENOMEM;
 	memset(bag.slots, 0, capacity * size);
@@ -88,10 +88,23 @@ static uint32_t first_capacity(const struct route_attrs *attrs)
 
 int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs)
 {
-	const struct prefix_bag *bag = &attrs->prefixes;
-	if (bag->count < (uint64_t)bag->capacity * 3 / 4)
-		return 0;
-	return resize(router, attrs, bag->capacity ? 2 * bag->capacity : first_capacity(attrs));
+	struct prefix_bag *bag = &attrs->prefixes;
+	if (bag->count >= (uint64_t)bag->capacity * 3 / 4 &&
+	    resize(router, attrs, bag->capacity ? 2 * bag->capacity : first_capacity(attrs)))
+		return -ENOMEM;
+	bag->count++;
+	return 0;
+}
+
+void fib__bag_prefetch(const struct fib_router *router, const struct route_attrs *attrs,
+		       const struct prefix_ref *prefix)
+{
+	const struct packed_prefix key = pack(prefix);
+	const size_t size = key_size(attrs);
+	__builtin_prefetch(
+		&attrs->prefixes
+			 .slots[home_of(router->seed, &attrs->prefixes, key.bytes, size) * size],
+		1);
 }
 
 void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,

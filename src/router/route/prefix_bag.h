@@ -14,10 +14,14 @@ struct prefix_ref {
 	struct fib_prefix dst, src; /* without host bits; @src is all zero for none */
 };
 
-/* Make room for one more. Return: 0 or -ENOMEM. */
+/* Count one more prefix, which is yet to be inserted. Return: 0 or -ENOMEM. */
 int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs);
 void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,
 		     const struct prefix_ref *prefix);
+
+/* Start fetching the memory that an insertion will need. */
+void fib__bag_prefetch(const struct fib_router *router, const struct route_attrs *attrs,
+		       const struct prefix_ref *prefix);
 
 /* It needs no memory, and does nothing to an empty bag. */
 void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
