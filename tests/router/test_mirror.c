@@ -102,8 +102,7 @@ static void a_mirror_takes_routes_on_trust_and_drops_what_linux_drops_silently(v
 	script_close(s);
 }
 
-/* Few prefixes and few sets of paths, so that routes share them, and any verb, so that many fail.
- */
+/* Few sets of paths, so that routes share them, and any verb, so that many calls fail. */
 static int change_at_random(struct fib_router *router, struct rng *rng)
 {
 	static const char *const prefixes[] = {"172.16.0.0/16", "172.17.0.0/16", "2001:db8::/48",

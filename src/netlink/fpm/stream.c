@@ -69,8 +69,7 @@ static int put_route(struct fpm_stream *stream, struct fib_rt *route)
 	struct fib_router *router = stream->target->router;
 	route->metric = ZEBRA_METRIC;
 	route->tos = 0;
-	/* zebra passes on connected routes, and those that it found in the kernel, as the kernel's.
-	 */
+	/* zebra calls connected routes, and those that it found in the kernel, the kernel's. */
 	if (route->protocol == RTPROT_KERNEL)
 		route->protocol = RTPROT_ZEBRA;
 	const int error = fib_router_route(router, FIB_VERB_REPLACE, route);

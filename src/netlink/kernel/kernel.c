@@ -228,8 +228,7 @@ static void look_ahead(struct kernel *kernel)
 	if (kernel->follower.refusal.error)
 		settle_refusal(kernel);
 	if (kernel->follower.wants_dump || check_due(kernel) <= now) {
-		/* A repair that is waiting out a pause keeps it, and a long storm keeps its rounds.
-		 */
+		/* A pausing repair keeps its pause, and a long storm keeps its rounds. */
 		const bool is_pausing = kernel_is_repairing(kernel) && !kernel->error;
 		if (!is_pausing)
 			schedule_round(kernel, AT_ONCE);

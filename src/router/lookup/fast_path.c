@@ -133,8 +133,7 @@ ALWAYS_INLINE bool decide_lanes(const struct fib_router *router, bool v6,
 {
 	const struct family_state *family = &router->families[v6];
 	const bool shortcut = FOLLOW(family->shortcut);
-	/* The main table's version moves with each route of a feed, so usual flows do not read it.
-	 */
+	/* Main's version moves with each route of a feed, so usual flows do not read it. */
 	const size_t known_count = shortcut ? TABLE_MAIN : TABLE_MAIN + 1;
 	struct known_value known[TABLE_MAIN + 1];
 	uint32_t local[CHUNK], main[CHUNK];

@@ -13,8 +13,7 @@ static inline bool adjacency_is_live(const struct adjacency *adjacency)
 /* Check the form of a path for @family, and clear what it does not use. Return: 0 or -EINVAL. */
 int fib__path_normalise(struct fib_path *path, uint8_t family);
 
-/* An adjacency of @owner that no path uses yet, and that has no state. NULL if there is no memory.
- */
+/* An adjacency of @owner, as yet without a path or a state. NULL if there is no memory. */
 struct adjacency *fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
 				     const struct fib_path *spec);
 

@@ -41,8 +41,7 @@ struct link_address *fib__addresses_in_subnet(const struct link *link,
 
 bool fib__addresses_have_fresh_ipv4(const struct link *link);
 
-/* The IPv4 address that Linux sends from towards @gateway, which may be none. 0 if there is none.
- */
+/* The IPv4 address that Linux sends from towards @gateway (which may be absent), or 0. */
 in_addr_t fib__addresses_source_for(const struct link *link, const struct fib_prefix *gateway);
 
 #endif

@@ -35,24 +35,31 @@ int refresh_link(struct script *s, uint32_t ifindex)
 	return s->devices[ifindex].kind ? store_link(s, link_at(s, ifindex)) : 0;
 }
 
-static int add_loopback_addresses(struct script *s)
+/* The addresses go first: they can be taken back, but going down again would delete routes. */
+static int bring_loopback_up(struct script *s, struct fib_link link)
 {
 	const struct fib_ifaddr addresses[] = {
-		{.local = {.addr.v4.s_addr = htonl(INADDR_LOOPBACK), 8, AF_INET}},
-		{.local = {.addr.v6 = IN6ADDR_LOOPBACK_INIT, 128, AF_INET6}},
+		{.local = {.addr.v4.s_addr = htonl(INADDR_LOOPBACK), 8, AF_INET},
+		 .ifindex = FIB_LOOPBACK,
+		 .scope = FIB_RT_HOST},
+		{.local = {.addr.v6 = IN6ADDR_LOOPBACK_INIT, 128, AF_INET6},
+		 .ifindex = FIB_LOOPBACK,
+		 .scope = FIB_RT_HOST},
 	};
+	bool is_new[2] = {false, false};
+	int error = 0;
 
-	for (size_t i = 0; i < 2; i++) {
-		struct fib_ifaddr address = addresses[i];
-
-		address.ifindex = FIB_LOOPBACK;
-		address.scope = FIB_RT_HOST;
-
-		const int error = fib_router_add_address(s->router, &address);
-		if (error && error != -EEXIST)
-			return error;
+	for (size_t i = 0; i < 2 && !error; i++) {
+		error = fib_router_add_address(s->router, &addresses[i]);
+		is_new[i] = !error;
+		error = error == -EEXIST ? 0 : error;
 	}
-	return 0;
+	if (!error)
+		error = store_link(s, link);
+	for (size_t i = 0; i < 2 && error; i++)
+		if (is_new[i])
+			fib_router_remove_address(s->router, &addresses[i]);
+	return error;
 }
 
 static bool read_setting(struct script *s, struct fib_link *link)
@@ -103,14 +110,14 @@ static int set_link(struct script *s)
 		return -EINVAL;
 
 	const struct device before = s->devices[ifindex];
+	const bool is_loopback_up =
+		ifindex == FIB_LOOPBACK && !was_up && (link.flags & FIB_LINK_UP);
 	s->devices[ifindex] = device;
-	error = store_link(s, link);
+	error = is_loopback_up ? bring_loopback_up(s, link) : store_link(s, link);
 	if (error) {
 		s->devices[ifindex] = before;
 		return error;
 	}
-	if (ifindex == FIB_LOOPBACK && !was_up && (link.flags & FIB_LINK_UP))
-		return add_loopback_addresses(s);
 	return refresh_link(s, device.peer);
 }
 

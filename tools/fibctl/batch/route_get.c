@@ -137,8 +137,7 @@ static const struct fib_path *path_taken(const struct question *q, const struct 
 	return NULL;
 }
 
-/* Paths that joined an IPv6 route with different MTUs keep them, and nothing else gives a path one.
- */
+/* A script's paths have MTUs only if they joined an IPv6 route with different ones. */
 static uint32_t route_mtu(const struct question *q, const struct fib_rt *route)
 {
 	const struct fib_path *taken = path_taken(q, route);
