@@ -69,13 +69,12 @@ static size_t bag_bytes(const struct prefix_bag *bag)
 	return (size_t)bag->capacity * bag->key_size;
 }
 
-static void put(uint64_t seed, struct prefix_bag *bag, struct packed_prefix key)
+static void put(uint64_t seed, const struct prefix_bag *bag, struct packed_prefix key)
 {
 	size_t at = home_of(seed, bag, &key);
 	while (*slot_at(bag, at))
 		at = (at + 1) & (bag->capacity - 1);
 	memcpy(slot_at(bag, at), key.bytes, bag->key_size);
-	bag->count++;
 }
 
 /* As many as the smallest object has room for. */
@@ -91,7 +90,7 @@ static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t
 		  uint8_t key_size)
 {
 	const struct prefix_bag *old = &attrs->prefixes;
-	struct prefix_bag bag = {.capacity = capacity, .key_size = key_size};
+	struct prefix_bag bag = {.capacity = capacity, .count = old->count, .key_size = key_size};
 	bag.slots = new_object(router, bag_bytes(&bag));
 	if (!bag.slots)
 		return -ENOMEM;
@@ -107,12 +106,24 @@ static int resize(struct fib_router *router, struct route_attrs *attrs, uint32_t
 int fib__bag_reserve(struct fib_router *router, struct route_attrs *attrs,
 		     const struct prefix_ref *prefix)
 {
-	const struct prefix_bag *bag = &attrs->prefixes;
+	struct prefix_bag *bag = &attrs->prefixes;
 	const uint8_t key_size = MAX(key_size_for(prefix), bag->key_size);
-	if (bag->count >= (uint64_t)bag->capacity * 3 / 4)
-		return resize(router, attrs, MAX(2 * bag->capacity, least_capacity(key_size)),
-			      key_size);
-	return key_size > bag->key_size ? resize(router, attrs, bag->capacity, key_size) : 0;
+	const bool is_full = bag->count >= (uint64_t)bag->capacity * 3 / 4;
+	if ((is_full || key_size > bag->key_size) &&
+	    resize(router, attrs,
+		   is_full ? MAX(2 * bag->capacity, least_capacity(key_size)) : bag->capacity,
+		   key_size))
+		return -ENOMEM;
+	bag->count++;
+	return 0;
+}
+
+void fib__bag_prefetch(const struct fib_router *router, const struct route_attrs *attrs,
+		       const struct prefix_ref *prefix)
+{
+	const struct prefix_bag *bag = &attrs->prefixes;
+	const struct packed_prefix key = pack(prefix);
+	__builtin_prefetch(slot_at(bag, home_of(router->seed, bag, &key)), 1);
 }
 
 void fib__bag_insert(const struct fib_router *router, struct route_attrs *attrs,
