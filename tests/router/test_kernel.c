@@ -77,6 +77,16 @@ static bool routes_mention(const struct pair *p, const char *word)
 	return found;
 }
 
+/* Linux may refuse an IPv6 gateway if a rule suppresses the default route of the route's table. */
+static bool is_gateway_suppressed(const struct pair *p, const char *command, const char *theirs)
+{
+	char *rules = router_run(p->script, p->family, "rule show");
+	const bool suppresses = strstr(rules, "suppress");
+	free(rules);
+	return suppresses && p->family == AF_INET6 && !strstr(command, " get") &&
+	       strstr(command, " table ") && theirs && strstr(theirs, strerror(EHOSTUNREACH));
+}
+
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
 static void compare(struct pair *p, uint8_t family, const char *command, int tries)
 {
@@ -96,9 +106,9 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 		theirs = without_differences(command, kernel_run(family, command));
 	}
 	p->has_ended = !theirs || strcmp(ours, theirs) != 0;
-	p->has_failed =
-		p->has_ended && !(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
-				  has_same_lines(ours, theirs));
+	p->has_failed = p->has_ended && !is_gateway_suppressed(p, command, theirs) &&
+			!(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
+			  has_same_lines(ours, theirs));
 	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get")) {
 		fprintf(p->log, "%s\n", command);
 		p->may_reorder = family == AF_INET6 && strstr(command, " del ") &&

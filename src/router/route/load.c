@@ -95,10 +95,10 @@ int fib__load_add(struct fib_router *router, enum fib_verb verb, const struct pr
 {
 	struct bulk_load *load = &router->load;
 	struct route_change change;
-	if (load->count && load->table != prefix->table)
+	if (load->count && load->table != prefix->table) {
 		fib__load_commit(router);
-	/* The verb must see the earlier route of its prefix. */
-	if (load->count && prefix_equal(&load->entries[load->count - 1].dst, &prefix->dst)) {
+	} else if (load->count && prefix_equal(&load->entries[load->count - 1].dst, &prefix->dst)) {
+		/* The verb must see the earlier route of its prefix. */
 		fill_bags(router, load->count - 1);
 		add_singly(router, &load->entries[--load->count]);
 	}
