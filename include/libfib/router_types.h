@@ -7,8 +7,8 @@
  * the values that rtnetlink gives them.
  *
  * Later versions take their new fields from @reserved, where zero will mean what it does today. A
- * call that is given anything else there fails with -EINVAL. Lookups do not check it, so they will
- * read a new field of a flow only when a new flag says so. What the library fills has zeros there.
+ * call that is given anything else there fails with -EINVAL. What the library fills has zeros
+ * there. Flows and links are not checked, so their new fields will be read only under new flags.
  */
 #ifndef LIBFIB_ROUTER_TYPES_H
 #define LIBFIB_ROUTER_TYPES_H
@@ -63,7 +63,8 @@ struct fib_link {
 	uint32_t flags;
 	uint32_t mtu;
 	char name[FIB_NAME_SIZE];
-	uint64_t reserved[6];
+	/* Room that has no name, so that an initialiser by position is still complete. */
+	unsigned int : 32, : 32, : 32, : 32, : 32, : 32, : 32, : 32, : 32;
 };
 
 enum fib_ifaddr_flags {

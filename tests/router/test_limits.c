@@ -143,19 +143,16 @@ static void a_stalled_reader_makes_adds_wait_but_not_removals(void **state)
 static void reserved_room_must_be_zero(void **state)
 {
 	struct fib_router *router = ((struct script *)*state)->router;
-	struct fib_link link = {.ifindex = 50, .name = "new"};
 	struct fib_ifaddr address = {.local = prefix_of("192.0.2.1"), .ifindex = ETH(0)};
 	struct fib_nexthop nexthop = {.id = 1, .family = AF_INET, .path.ifindex = ETH(0)};
 	struct fib_path path = {.ifindex = ETH(0)};
 	struct fib_rt route = {.dst = prefix_of("192.0.2.0/24"), .paths = &path, .path_count = 1};
 	struct fib_policy rule = {.family = AF_INET};
-	uint64_t *const words[] = {link.reserved,	  address.reserved, nexthop.reserved,
-				   nexthop.path.reserved, path.reserved,    route.reserved,
-				   rule.reserved};
+	uint64_t *const words[] = {address.reserved, nexthop.reserved, nexthop.path.reserved,
+				   path.reserved,    route.reserved,   rule.reserved};
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		words[i][2] = 1;
 		const int results[] = {
-			fib_router_set_link(router, &link),
 			fib_router_add_address(router, &address),
 			fib_router_replace_nexthop(router, &nexthop),
 			fib_router_route(router, FIB_VERB_REPLACE, &route),

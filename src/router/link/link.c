@@ -2,7 +2,6 @@
 /* Lookups avoid a link from the first step on. What takes time for each route comes later. */
 #include "router/link/link.h"
 
-#include "base/options.h"
 #include "router/link/address.h"
 #include "router/link/connected.h"
 #include "router/lookup/path_mtu.h"
@@ -18,7 +17,7 @@ bool fib__link_is_valid(const struct fib_link *spec)
 {
 	return spec->ifindex && spec->ifindex <= FIB_MAX_IFINDEX &&
 	       !(spec->flags & ~(uint32_t)LINK_FLAGS) && spec->name[0] &&
-	       strnlen(spec->name, FIB_NAME_SIZE) < FIB_NAME_SIZE && RESERVED_IS_ZERO(spec);
+	       strnlen(spec->name, FIB_NAME_SIZE) < FIB_NAME_SIZE;
 }
 
 struct link *fib__link_next(const struct fib_router *router, size_t *position)
