@@ -4,7 +4,7 @@
  *
  *   test_table flat|lpc|radix|portable|avx2|avx512 4|6 [PATTERN]
  *
- * An engine runs every group, flat on the best path that the CPU has. A path runs flat through the
+ * An engine runs its groups, flat on the best path that the CPU has. A path runs flat through the
  * groups in which the path matters. PATTERN picks tests by name, with * and ?.
  */
 #include <stdio.h>
@@ -16,15 +16,17 @@
 
 static const struct {
 	const struct group *group;
-	bool on_every_path, ipv6_only;
+	enum { EVERY_PATH, EVERY_ENGINE, FLAT_ONLY } runs_on;
+	bool ipv6_only;
 } plan[] = {
-	{&edges_group, true, false},	 {&arguments_group, false, false},
-	{&queries_group, false, false},	 {&sources_group, true, true},
-	{&lifetime_group, false, false}, {&inspect_group, false, false},
-	{&churn_group, true, false},	 {&bulk_group, false, false},
-	{&batch_group, true, false},	 {&no_memory_group, false, false},
-	{&readers_group, false, false},	 {&hosts_group, true, false},
-	{&inline_group, false, false},	 {&growth_group, false, false},
+	{&edges_group, EVERY_PATH, false},	{&arguments_group, EVERY_ENGINE, false},
+	{&queries_group, EVERY_ENGINE, false},	{&sources_group, EVERY_PATH, true},
+	{&lifetime_group, EVERY_ENGINE, false}, {&inspect_group, EVERY_ENGINE, false},
+	{&churn_group, EVERY_PATH, false},	{&bulk_group, EVERY_ENGINE, false},
+	{&batch_group, EVERY_PATH, false},	{&no_memory_group, EVERY_ENGINE, false},
+	{&readers_group, EVERY_ENGINE, false},	{&hosts_group, EVERY_PATH, false},
+	{&inline_group, EVERY_ENGINE, false},	{&growth_group, EVERY_ENGINE, false},
+	{&renewal_group, FLAT_ONLY, false},
 };
 
 static struct fib_opts variant = {.size = sizeof(variant)};
@@ -79,7 +81,8 @@ int main(int argc, char **argv)
 	bool has_failed = false;
 	for (size_t i = 0; i < ARRAY_SIZE(plan); i++) {
 		const struct group *g = plan[i].group;
-		if ((variant.simd && !plan[i].on_every_path) ||
+		if ((variant.simd && plan[i].runs_on != EVERY_PATH) ||
+		    (variant.engine != FIB_ENGINE_FLAT && plan[i].runs_on == FLAT_ONLY) ||
 		    (variant.family == AF_INET && plan[i].ipv6_only))
 			continue;
 		has_failed |= _cmocka_run_group_tests(g->name, g->tests, g->count, NULL, NULL) != 0;

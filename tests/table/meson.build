@@ -25,6 +25,7 @@ test_table = executable(
     'no_memory.c',
     'queries.c',
     'readers.c',
+    'renewal.c',
     'sources.c',
   ),
   c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),

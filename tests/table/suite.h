@@ -26,6 +26,6 @@ int rig_teardown(void **state);
 
 extern const struct group arguments_group, batch_group, bulk_group, churn_group, edges_group,
 	growth_group, hosts_group, inline_group, inspect_group, lifetime_group, no_memory_group,
-	queries_group, readers_group, sources_group;
+	queries_group, readers_group, renewal_group, sources_group;
 
 #endif

@@ -125,8 +125,8 @@ static const struct fib_path *path_taken(const struct question *q, const struct 
 	const struct fib_decision *decision = &q->decision;
 	const struct fib_prefix gateway = address_in(decision->gateway_family, &decision->gateway);
 
-	for (const struct fib_path *path = route->paths;
-	     path && path < route->paths + route->path_count; path++) {
+	for (size_t i = 0; route->paths && i < route->path_count; i++) {
+		const struct fib_path *path = &route->paths[i];
 		const bool is_direct =
 			!path->gateway.family || (path->flags & FIB_PATH_OWN_GATEWAY);
 
@@ -142,7 +142,8 @@ static uint32_t route_mtu(const struct question *q, const struct fib_rt *route)
 {
 	const struct fib_path *taken = path_taken(q, route);
 
-	return taken && (taken->mtu || route->paths[0].mtu) ? taken->mtu : route->mtu;
+	return taken && route->paths && (taken->mtu || route->paths[0].mtu) ? taken->mtu
+									    : route->mtu;
 }
 
 static struct fib_prefix source_of(const struct question *q, const struct fib_rt *route)
