@@ -12,3 +12,12 @@ test_support_dep = declare_dependency(
   include_directories: [public_includes, test_includes],
   dependencies: [cmocka_dep, threads_dep],
 )
+
+# test(NAME, guest, args: [PROGRAM, ...]) runs a program under a kernel that has VRFs and MPLS. The
+# guest's address space has no room for a sanitizer's shadow memory, and it runs only the build
+# machine's programs, so builds that need either leave such tests out.
+if get_option('b_sanitize') in ['none', 'undefined'] and not meson.is_cross_build()
+  guest = find_program('guest')
+else
+  guest = disabler()
+endif
