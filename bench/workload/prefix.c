@@ -1,55 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* Prefix arithmetic on two 64-bit halves, and an open-addressed set. */
+/* Made-up prefixes, and an open-addressed set. */
 #include "workload/prefix.h"
 
 #include "common/cli.h"
 
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* An address from its first bit on, whatever the family. */
-struct halves {
-	uint64_t top, bottom;
-};
 
 struct prefix_slot {
-	struct halves address;
+	struct point address;
 	uint32_t nexthop;
 	uint8_t len;
 	bool used, present;
 };
 
-static struct halves mask_of(unsigned int len)
-{
-	return (struct halves){
-		len >= 64 ? UINT64_MAX : ~(UINT64_MAX >> len),
-		len > 64 ? UINT64_MAX << (128 - len) : 0,
-	};
-}
-
-static struct halves halves_of(const struct fib_prefix *prefix)
-{
-	struct halves wire, mask = mask_of(prefix->len);
-
-	memcpy(&wire, &prefix->addr, sizeof(wire));
-	return (struct halves){be64toh(wire.top) & mask.top, be64toh(wire.bottom) & mask.bottom};
-}
-
-static struct fib_prefix prefix_of(int family, struct halves address, unsigned int len)
-{
-	struct fib_prefix prefix = {.len = (uint8_t)len, .family = (uint8_t)family};
-	struct halves mask = mask_of(len);
-	struct halves wire = {htobe64(address.top & mask.top),
-			      htobe64(address.bottom & mask.bottom)};
-
-	memcpy(&prefix.addr, &wire, sizeof(wire));
-	return prefix;
-}
-
 struct fib_prefix prefix_from_top(int family, uint64_t top, unsigned int len)
 {
-	return prefix_of(family, (struct halves){top, 0}, len);
+	return point_prefix(point_first((struct point){top, 0}, len), len, family);
 }
 
 struct fib_prefix prefix_of_internet(int family)
@@ -59,17 +25,18 @@ struct fib_prefix prefix_of_internet(int family)
 
 struct fib_prefix prefix_shortened(const struct fib_prefix *prefix, unsigned int len)
 {
-	return prefix_of(prefix->family, halves_of(prefix), len < prefix->len ? len : prefix->len);
+	return prefix_around(prefix, len < prefix->len ? len : prefix->len);
 }
 
 struct fib_prefix prefix_inside(const struct fib_prefix *outer, unsigned int len,
 				struct random *random)
 {
-	struct halves address = halves_of(outer), fixed = mask_of(outer->len);
+	const struct point host_bits = point_last((struct point){0}, outer->len);
+	struct point address = point_first(point_of(outer), outer->len);
 
-	address.top |= random_bits(random) & ~fixed.top;
-	address.bottom |= random_bits(random) & ~fixed.bottom;
-	return prefix_of(outer->family, address, len);
+	address.high |= random_bits(random) & host_bits.high;
+	address.low |= random_bits(random) & host_bits.low;
+	return point_prefix(point_first(address, len), len, outer->family);
 }
 
 struct prefix_set prefix_set_new(size_t capacity)
@@ -86,24 +53,24 @@ void prefix_set_free(struct prefix_set *set)
 	free(set->slots);
 }
 
-/* The slot of @prefix, or the unused one where it belongs. */
 uint64_t prefix_hash(const struct fib_prefix *prefix)
 {
-	struct halves address = halves_of(prefix);
+	const struct point address = point_of(prefix);
 
-	return scramble(address.top ^ scramble(address.bottom + prefix->len));
+	return scramble(address.high ^ scramble(address.low + prefix->len));
 }
 
+/* The slot of @prefix, or the unused one where it belongs. */
 static struct prefix_slot *find(const struct prefix_set *set, const struct fib_prefix *prefix)
 {
-	struct halves address = halves_of(prefix);
+	const struct point address = point_of(prefix);
 	uint64_t hash = prefix_hash(prefix);
 
 	for (;; hash++) {
 		struct prefix_slot *slot = &set->slots[hash & set->mask];
 
-		if (!slot->used || (slot->len == prefix->len && slot->address.top == address.top &&
-				    slot->address.bottom == address.bottom))
+		if (!slot->used ||
+		    (slot->len == prefix->len && point_equal(slot->address, address)))
 			return slot;
 	}
 }
@@ -121,7 +88,7 @@ bool prefix_set_add(struct prefix_set *set, const struct fib_prefix *prefix, uin
 
 	if (slot->present)
 		return false;
-	*slot = (struct prefix_slot){halves_of(prefix), nexthop, prefix->len, true, true};
+	*slot = (struct prefix_slot){point_of(prefix), nexthop, prefix->len, true, true};
 	return true;
 }
 

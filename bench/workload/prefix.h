@@ -3,14 +3,10 @@
 #ifndef BENCH_PREFIX_H
 #define BENCH_PREFIX_H
 
+#include "common/range.h"
 #include "workload/random.h"
 
 #include <libfib/fib.h>
-
-static inline unsigned int family_bits(int family)
-{
-	return family == AF_INET ? 32 : 128;
-}
 
 static inline const char *family_name(int family)
 {

@@ -6,8 +6,8 @@
 #ifndef TOOLS_CTL_RUNS_H
 #define TOOLS_CTL_RUNS_H
 
+#include "common/range.h"
 #include "fibctl/source.h"
-#include "routefile/range.h"
 
 #define NO_ROUTE FIB_MISS
 

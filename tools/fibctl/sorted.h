@@ -3,7 +3,7 @@
 #ifndef TOOLS_CTL_SORTED_H
 #define TOOLS_CTL_SORTED_H
 
-#include "routefile/range.h"
+#include "common/range.h"
 #include "routefile/routefile.h"
 
 struct sorted_route {

@@ -99,17 +99,12 @@ struct word tos_word(uint8_t tos)
 	return word;
 }
 
-static uint8_t width_of(const struct fib_prefix *prefix)
-{
-	return prefix->family == AF_INET ? 32 : 128;
-}
-
 struct word address_word(const struct fib_prefix *address)
 {
 	struct fib_prefix host = *address;
 	struct word word = {""};
 
-	host.len = width_of(address);
+	host.len = (uint8_t)family_bits(address->family);
 	fib_format_address(word.text, &host);
 	return word;
 }
@@ -121,7 +116,7 @@ struct word prefix_word(const struct fib_prefix *prefix, const char *whole)
 
 	if (!prefix->len)
 		snprintf(word.text, sizeof(word.text), "%s", whole);
-	else if (prefix->len < width_of(prefix))
+	else if (prefix->len < family_bits(prefix->family))
 		snprintf(word.text + length, sizeof(word.text) - length, "/%u", prefix->len);
 	return word;
 }
@@ -134,21 +129,4 @@ struct word device_word(const struct script *s, uint32_t ifindex)
 	fib_router_get_link(s->router, &link);
 	memcpy(word.text, link.name, sizeof(link.name));
 	return word;
-}
-
-unsigned int common_bits(const struct fib_prefix *a, const struct fib_prefix *b)
-{
-	for (unsigned int i = 0; i < width_of(a) / 8U; i++) {
-		const unsigned int differing = a->addr.v6.s6_addr[i] ^ b->addr.v6.s6_addr[i];
-
-		if (differing)
-			return 8 * i + (unsigned int)__builtin_clz(differing) - 24;
-	}
-	return width_of(a);
-}
-
-bool covers(const struct fib_prefix *outer, const struct fib_prefix *inner)
-{
-	return !outer->len || (outer->family == inner->family && outer->len <= inner->len &&
-			       common_bits(outer, inner) >= outer->len);
 }

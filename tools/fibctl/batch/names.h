@@ -5,6 +5,7 @@
 
 #include <libfib/text.h>
 
+#include "common/range.h"
 #include "fibctl/batch/words.h"
 
 enum { PROTOCOL_BOOT = 3 };
@@ -38,11 +39,5 @@ struct word address_word(const struct fib_prefix *address);
 /* A host prefix has no length, and one of length 0 is @whole. Host bits are kept. */
 struct word prefix_word(const struct fib_prefix *prefix, const char *whole);
 struct word device_word(const struct script *s, uint32_t ifindex);
-
-/* The leading bits in which two addresses of one family agree. */
-unsigned int common_bits(const struct fib_prefix *a, const struct fib_prefix *b);
-
-/* Whether @inner equals @outer or lies inside it. */
-bool covers(const struct fib_prefix *outer, const struct fib_prefix *inner);
 
 #endif

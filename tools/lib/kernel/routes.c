@@ -12,6 +12,7 @@
 #include <libfib/text.h>
 
 #include "common/cli.h"
+#include "common/range.h"
 #include "routefile/span.h"
 
 #define PATH_TEXT_SIZE 128
@@ -119,13 +120,6 @@ static bool is_dead(const struct fib_rt *route)
 	return route->path_count > 0;
 }
 
-static bool is_same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
-{
-	const size_t size = a->family == AF_INET6 ? sizeof(a->addr.v6) : sizeof(a->addr.v4);
-
-	return a->family == b->family && a->len == b->len && memcmp(&a->addr, &b->addr, size) == 0;
-}
-
 static int add_held(struct loader *loader)
 {
 	return loader->held.dst.family ? routefile_add(loader->file, &loader->held, loader->label)
@@ -135,8 +129,8 @@ static int add_held(struct loader *loader)
 static int take_route(void *ctx, const struct fib_rt *route)
 {
 	struct loader *loader = ctx;
-	const bool is_peer = is_same_prefix(&route->dst, &loader->held.dst) &&
-			     is_same_prefix(&route->src, &loader->held.src) &&
+	const bool is_peer = same_prefix(&route->dst, &loader->held.dst) &&
+			     same_prefix(&route->src, &loader->held.src) &&
 			     route->metric == loader->held.metric;
 	const bool is_usable = !route->tos && !is_dead(route);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/range.h"
 #include "routefile/hash_index.h"
 
 #define WITHDRAWN FIB_MISS
@@ -96,12 +97,6 @@ static int number_label(struct routefile *file, struct span text, uint32_t *numb
 static size_t address_size(const struct fib_prefix *prefix)
 {
 	return prefix->family == AF_INET ? sizeof(prefix->addr.v4) : sizeof(prefix->addr.v6);
-}
-
-static bool same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
-{
-	return a->len == b->len && a->family == b->family &&
-	       memcmp(&a->addr, &b->addr, address_size(a)) == 0;
 }
 
 static bool same_key(const struct fib_route *a, const struct fib_route *b)

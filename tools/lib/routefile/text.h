@@ -3,8 +3,8 @@
 #ifndef TOOLS_ROUTEFILE_TEXT_H
 #define TOOLS_ROUTEFILE_TEXT_H
 
+#include "common/range.h"
 #include "routefile/header.h"
-#include "routefile/range.h"
 #include "routefile/reader.h"
 
 /* A line, cut after its first word. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Addresses as numbers, and the prefixes that make up a range of them. */
-#ifndef TOOLS_ROUTEFILE_RANGE_H
-#define TOOLS_ROUTEFILE_RANGE_H
+/* The programs' prefix arithmetic: addresses as numbers, and the ranges that prefixes make up. */
+#ifndef TOOLS_COMMON_RANGE_H
+#define TOOLS_COMMON_RANGE_H
 
 #include <endian.h>
 #include <libfib/fib.h>
@@ -22,6 +22,12 @@ struct range {
 	struct point first, last;
 };
 
+static inline unsigned int family_bits(int family)
+{
+	return family == AF_INET ? 32 : POINT_BITS;
+}
+
+/* Host bits are kept. */
 static inline struct point point_of(const struct fib_prefix *prefix)
 {
 	uint64_t words[2];
@@ -66,6 +72,14 @@ static inline struct point point_last(struct point point, unsigned int len)
 			      point.low | (len < POINT_BITS ? UINT64_MAX >> (len - 64) : 0)};
 }
 
+/* The first point of the same prefix. */
+static inline struct point point_first(struct point point, unsigned int len)
+{
+	const struct point host_bits = point_last((struct point){0}, len);
+
+	return (struct point){point.high & ~host_bits.high, point.low & ~host_bits.low};
+}
+
 /* The length of the shortest prefix that starts at @point. */
 static inline unsigned int point_alignment(struct point point)
 {
@@ -94,6 +108,40 @@ static inline bool range_take(struct range *range, unsigned int *len)
 	const struct point last = point_last(range->first, *len);
 	range->first = point_after(last);
 	return !point_equal(last, range->last);
+}
+
+/* The prefix of length @len that holds the address of @prefix. */
+static inline struct fib_prefix prefix_around(const struct fib_prefix *prefix, unsigned int len)
+{
+	return point_prefix(point_first(point_of(prefix), len), len, prefix->family);
+}
+
+/* The leading bits in which two addresses of one family agree. */
+static inline unsigned int common_bits(const struct fib_prefix *a, const struct fib_prefix *b)
+{
+	const struct point x = point_of(a), y = point_of(b);
+
+	if (x.high != y.high)
+		return (unsigned int)__builtin_clzll(x.high ^ y.high);
+	return x.low != y.low ? 64 + (unsigned int)__builtin_clzll(x.low ^ y.low)
+			      : family_bits(a->family);
+}
+
+/* Whether @inner equals @outer or lies inside it. A length of 0 covers either family. */
+static inline bool covers(const struct fib_prefix *outer, const struct fib_prefix *inner)
+{
+	return !outer->len || (outer->family == inner->family && outer->len <= inner->len &&
+			       common_bits(outer, inner) >= outer->len);
+}
+
+static inline bool same_address(const struct fib_prefix *a, const struct fib_prefix *b)
+{
+	return a->family == b->family && point_equal(point_of(a), point_of(b));
+}
+
+static inline bool same_prefix(const struct fib_prefix *a, const struct fib_prefix *b)
+{
+	return a->len == b->len && same_address(a, b);
 }
 
 #endif
