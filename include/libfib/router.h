@@ -6,7 +6,7 @@
  * Errors are negative errno values, those of Linux where it has the call, and a call that fails
  * changes nothing. Every call gives -EINVAL for a malformed argument. Those that add also give
  * -ENOMEM, -ENOSPC past a limit, and -EAGAIN while a stalled reader holds back too much memory.
- * Removals need no memory. Arguments are copied.
+ * Removals need no memory, unless they say so. Arguments are copied.
  *
  * Threads: every call but fib_router_destroy() is safe from any thread, with no set-up. Writers
  * take turns and never wait for readers. Lookups take no lock that a writer holds.
@@ -37,6 +37,12 @@ enum fib_router_flags {
 	/* Next-hop objects are not deleted when their link loses carrier, but dead until it is
 	   back. */
 	FIB_ROUTER_KEEP_NEXTHOPS = 8,
+	/*
+	 * The caller reads the @encap of decisions and paths. Without this flag a flow that takes
+	 * an encapsulated path fails with -EOPNOTSUPP, and its route or object reads back as
+	 * unsupported.
+	 */
+	FIB_ROUTER_ENCAP = 16,
 };
 
 /** Zero means the default in every field after @size. */
@@ -58,6 +64,24 @@ struct fib_router_opts {
 	 */
 	void (*release)(void *ctx, uint64_t user);
 	void *release_ctx;
+	/*
+	 * Gives the user word of each new path that has none, such as those of a mirror. Routes
+	 * with the same paths share them. Each word goes to @release in the end, even if the change
+	 * fails. @nexthop_id is 0 for an inline path. It gets @release_ctx, and must not call the
+	 * router.
+	 */
+	uint64_t (*attach)(void *ctx, const struct fib_path *path, uint32_t nexthop_id);
+	/*
+	 * Called for each change, also for those that follow from another, once lookups see it.
+	 * @old is NULL for an addition, and @now for a removal. They run inside the writing call,
+	 * and may look up and read back, but not change the router. A route that names an object
+	 * comes without paths, and a group without @buckets.
+	 */
+	void (*route_changed)(void *ctx, const struct fib_rt *old, const struct fib_rt *now);
+	void (*nexthop_changed)(void *ctx, const struct fib_nexthop *old,
+				const struct fib_nexthop *now);
+	void (*link_changed)(void *ctx, const struct fib_link *old, const struct fib_link *now);
+	void *changed_ctx;
 };
 
 /**
@@ -83,11 +107,39 @@ FIB_API int fib_router_lookup(const struct fib_router *router, const struct fib_
 FIB_API void fib_router_lookup_batch(const struct fib_router *router, const struct fib_flow *flows,
 				     struct fib_decision *out, size_t n);
 
-/** A read section, as fib_read_lock(). No user word that is looked up in it is released in it. */
+enum fib_rpf {
+	/*
+	 * As Linux does, by the input link's flags and for IPv4 alone. Even with no filter, a
+	 * source of this host's is refused. A link without an IPv4 address is never loose.
+	 */
+	FIB_RPF_LINK,
+	FIB_RPF_STRICT, /* a path of the route to the source is on the input link, dead or not */
+	FIB_RPF_LOOSE,	/* there is a unicast route to the source */
+};
+
+/**
+ * The reverse-path check (RFC 3704) of a flow that came in by @flow->iif, in that link's VRF.
+ * @forward is the flow's decision, whose link rules see as "iif"; with NULL they see "lo".
+ * Return: 0, -EXDEV if the path back fails the check, -EINVAL if the source is a local or broadcast
+ * address, -ENODEV if there is no such input link or VRF, or -EAFNOSUPPORT.
+ */
+FIB_API int fib_router_check_source(const struct fib_router *router, const struct fib_flow *flow,
+				    const struct fib_decision *forward, enum fib_rpf mode);
+
+/** Check @n flows. @forward is NULL or has @n decisions. */
+FIB_API void fib_router_check_source_batch(const struct fib_router *router,
+					   const struct fib_flow *flows,
+					   const struct fib_decision *forward, enum fib_rpf mode,
+					   int *out, size_t n);
+
+/** The index of the VRF that a link is, or is a member of; 0 if none. */
+FIB_API uint32_t fib_router_vrf_of(const struct fib_router *router, uint32_t ifindex);
+
+/** A read section, as fib_read_lock(). No user word or encapsulation of a decision goes in it. */
 FIB_API void fib_router_read_lock(const struct fib_router *router);
 FIB_API void fib_router_read_unlock(const struct fib_router *router);
 
-/** The router's addresses, for fib_locals_lookup4() and its kin. It lasts as long as @router. */
+/** The addresses of all VRFs, for fib_locals_lookup4() and its kin. It lasts as long as @router. */
 FIB_API const struct fib_locals *fib_router_locals(const struct fib_router *router);
 
 enum fib_hash_fields {
@@ -105,21 +157,48 @@ FIB_API uint32_t fib_hash_flow(const struct fib_flow *flow, enum fib_hash_fields
  * and IPv6 addresses.
  */
 
-/** Add a link, or change the one that has its index. Return: 0, or -EEXIST if the name is taken. */
+/**
+ * Add a link, or change the one that has its index. That keeps its configuration, but a new MTU
+ * resets the one for IPv6. Return: 0, or -EEXIST if the name is taken.
+ */
 FIB_API int fib_router_set_link(struct fib_router *router, const struct fib_link *link);
 
-/** Return: 0, -ENODEV, or -EOPNOTSUPP for the loopback. */
+/**
+ * The same, with its configuration. A router's first VRF adds the rule "l3mdev" at priority 1000,
+ * except in a mirror. A link that changes VRF loses what it would by going down and up, and the
+ * routes of its addresses move to the new table.
+ * Return: also -ENODEV if @config->vrf is no VRF, -EINVAL for a VRF in a VRF, or -EOPNOTSUPP for a
+ * change of @config->vrf_table or for the loopback in a VRF.
+ */
+FIB_API int fib_router_configure_link(struct fib_router *router, const struct fib_link *link,
+				      const struct fib_link_config *config);
+
+/**
+ * Set all the alternative names of a link, which rules and fib_router_get_link() go by too. Those
+ * too long for FIB_NAME_SIZE are left out. Return: 0, -ENODEV, or -EEXIST if a name is taken.
+ */
+FIB_API int fib_router_set_altnames(struct fib_router *router, uint32_t ifindex,
+				    const char *const *names, size_t n);
+
+/**
+ * Remove a link. The members of a VRF leave it first, which needs memory if their addresses bring
+ * routes. Return: 0, -ENODEV, or -EOPNOTSUPP for the loopback.
+ */
 FIB_API int fib_router_remove_link(struct fib_router *router, uint32_t ifindex);
 
 /**
  * Add an address and its local, broadcast and connected routes. A mirror updates one that it has
- * with other settings. Return: 0, -EEXIST or -ENODEV.
+ * with other settings. Return: 0, -EEXIST, -ENODEV, or -EACCES on a link without IPv6.
  */
 FIB_API int fib_router_add_address(struct fib_router *router, const struct fib_ifaddr *address);
 
+/** Add an address, or give the one that has its identity its metric, user word and flags. */
+FIB_API int fib_router_replace_address(struct fib_router *router, const struct fib_ifaddr *address);
+
 /**
  * Remove an address and its routes. IPv4 routes that prefer it as source go too, as do all IPv4
- * routes of a link that has lost its last IPv4 address. Return: 0, -EADDRNOTAVAIL or -ENODEV.
+ * routes of a link that has lost its last IPv4 address. Promoting a secondary address needs memory.
+ * Return: 0, -EADDRNOTAVAIL or -ENODEV.
  */
 FIB_API int fib_router_remove_address(struct fib_router *router, const struct fib_ifaddr *address);
 
@@ -128,12 +207,22 @@ FIB_API int fib_router_remove_address(struct fib_router *router, const struct fi
 /** Return: 0, -EEXIST, -ENODEV, -ENETDOWN, or a gateway's error as for a route. */
 FIB_API int fib_router_add_nexthop(struct fib_router *router, const struct fib_nexthop *nexthop);
 
-/** Add an object, or change the one that has its id. A group stays a group, and the reverse. */
+/**
+ * Add an object, or change the one that has its id. A group stays a group, and the reverse. Except
+ * in a mirror, it keeps its number of buckets too.
+ */
 FIB_API int fib_router_replace_nexthop(struct fib_router *router,
 				       const struct fib_nexthop *nexthop);
 
 /** Remove an object, its routes, and the groups that it leaves empty. Return: 0 or -ENOENT. */
 FIB_API int fib_router_remove_nexthop(struct fib_router *router, uint32_t id);
+
+/**
+ * Give @n buckets of a resilient group, from @first on, to the members whose ids are in @members.
+ * Return: 0, -ENOENT, or -EINVAL for a bucket or a member that the group lacks.
+ */
+FIB_API int fib_router_set_buckets(struct fib_router *router, uint32_t id, uint32_t first,
+				   const uint32_t *members, size_t n);
 
 /* Routes. */
 
@@ -191,6 +280,12 @@ FIB_API ssize_t fib_router_load(struct fib_router *router, struct fib_rt_change 
 
 /** Return: 0, or why some routes that were held back could not be added after all. */
 FIB_API int fib_router_end_load(struct fib_router *router);
+
+/**
+ * Delete the routes whose @expires is not after @now. The clock and its unit are the caller's.
+ * Return: when the next route expires, or 0 if none does.
+ */
+FIB_API uint64_t fib_router_expire(struct fib_router *router, uint64_t now);
 
 /* Rules. They run by ascending priority, then oldest first. */
 
@@ -254,9 +349,24 @@ typedef int fib_ifaddr_fn(void *ctx, const struct fib_ifaddr *address);
 typedef int fib_nexthop_fn(void *ctx, const struct fib_nexthop *nexthop);
 typedef int fib_rt_fn(void *ctx, const struct fib_rt *route);
 typedef int fib_policy_fn(void *ctx, const struct fib_policy *policy);
+typedef int fib_name_fn(void *ctx, const char *name);
+typedef int fib_step_fn(void *ctx, const struct fib_step *step);
 
 /** Fill @link, found by its index or, if that is 0, by its name. Return: 0 or -ENODEV. */
 FIB_API int fib_router_get_link(const struct fib_router *router, struct fib_link *link);
+
+/** Return: 0 or -ENODEV. */
+FIB_API int fib_router_get_link_config(const struct fib_router *router, uint32_t ifindex,
+				       struct fib_link_config *config);
+
+/** The alternative names of one link. It can give -ENODEV. */
+FIB_API int fib_router_each_altname(const struct fib_router *router, uint32_t ifindex,
+				    fib_name_fn *visit, void *ctx);
+
+/** A link that has @address, in the VRF whose index is @vrf or for 0 in none; 0 if there is none.
+ */
+FIB_API uint32_t fib_router_find_address(const struct fib_router *router, uint32_t vrf,
+					 const struct fib_prefix *address);
 
 /** By ascending index or id. These two can give -ENOMEM. */
 FIB_API int fib_router_each_link(const struct fib_router *router, fib_link_fn *visit, void *ctx);
@@ -285,10 +395,21 @@ FIB_API int fib_router_each_policy(const struct fib_router *router, int family,
 FIB_API int fib_router_match(const struct fib_router *router, const struct fib_flow *flow,
 			     fib_rt_fn *visit, void *ctx);
 
+/**
+ * Visit the steps of the lookup of @flow: each rule up to the one that decides, and after a rule
+ * that looks a table up, the table and then its routes that cover the destination.
+ * Return: what @visit returned, -ENOMEM, or else the flow's error.
+ */
+FIB_API int fib_router_explain(const struct fib_router *router, const struct fib_flow *flow,
+			       fib_step_fn *visit, void *ctx);
+
 struct fib_router_stats {
 	size_t size; /* in: sizeof(struct fib_router_stats), so that fields can be appended */
 	uint64_t links, addresses, nexthops, tables, routes, policies, exceptions;
 	uint64_t bytes; /* taken from the allocator, by the tables too */
+	uint64_t flags; /* those that the router was made with */
+	/* Routes and rules that fail with -EOPNOTSUPP, and objects and inline paths that do. */
+	uint64_t unsupported;
 };
 
 /** Fill as much as @stats->size has room for, and zero any more. Return: 0 or -EINVAL. */

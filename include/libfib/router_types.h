@@ -8,7 +8,7 @@
  *
  * Later versions take their new fields from @reserved, where zero will mean what it does today. A
  * call that is given anything else there fails with -EINVAL. What the library fills has zeros
- * there. Flows and links are not checked, so their new fields will be read only under new flags.
+ * there. Flows are not checked, so their new fields are read only under new flags.
  */
 #ifndef LIBFIB_ROUTER_TYPES_H
 #define LIBFIB_ROUTER_TYPES_H
@@ -24,6 +24,8 @@
 #define FIB_MAX_LINKS	 (1 << 20) /* interfaces */
 #define FIB_MAX_IFADDRS	 65536	   /* addresses of one interface */
 #define FIB_MAX_NEXTHOPS (1 << 20) /* next-hop objects and groups */
+#define FIB_MAX_BUCKETS	 65535	   /* of a resilient group */
+#define FIB_MAX_ALTNAMES 512	   /* of one interface */
 
 #define FIB_NAME_SIZE 16 /* an interface name, with its NUL */
 #define FIB_LOOPBACK  1	 /* the index of "lo" */
@@ -56,6 +58,16 @@ enum fib_link_flags {
 	FIB_LINK_IGNORE_LINKDOWN4 = 4,
 	FIB_LINK_IGNORE_LINKDOWN6 = 8,
 	FIB_LINK_FORWARDING6 = 16, /* IPv6 addresses bring a subnet-router anycast route */
+	/* Linux's disable_ipv6, or an MTU below 1280: IPv6 takes the link to be down. */
+	FIB_LINK_NO_IPV6 = 32,
+	FIB_LINK_DORMANT = 64,		    /* IPv6 paths that it has already lose carrier */
+	FIB_LINK_KEEP_ADDRESSES6 = 128,	    /* Linux's keep_addr_on_down */
+	FIB_LINK_PROMOTE_SECONDARIES = 256, /* an IPv4 subnet outlives its primary address */
+	/* For fib_router_check_source(). Loose wins over strict, as in Linux's rp_filter. */
+	FIB_LINK_RPF_STRICT = 512,
+	FIB_LINK_RPF_LOOSE = 1024,
+	FIB_LINK_ACCEPT_LOCAL = 2048,	/* a source may be one of this host's addresses */
+	FIB_LINK_SRC_VALID_MARK = 4096, /* the reverse lookup keeps the flow's mark */
 };
 
 struct fib_link {
@@ -67,9 +79,19 @@ struct fib_link {
 	unsigned int : 32, : 32, : 32, : 32, : 32, : 32, : 32, : 32, : 32;
 };
 
+/** What few links need: see fib_router_configure_link(). */
+struct fib_link_config {
+	uint32_t vrf_table; /* not 0: the link is a VRF, which owns this table */
+	uint32_t vrf;	    /* not 0: the index of the VRF that it is a member of */
+	uint32_t mtu6;	    /* its MTU for IPv6; 0: as for IPv4 */
+	uint32_t group;	    /* for FIB_POLICY_SUPPRESS_GROUP */
+	uint64_t reserved[6];
+};
+
 enum fib_ifaddr_flags {
 	FIB_IFADDR_NO_PREFIX_ROUTE = 1,
 	FIB_IFADDR_SECONDARY = 2, /* out, but given to a mirror: an older one has the IPv4 subnet */
+	FIB_IFADDR_DEPRECATED = 4, /* carried, for those who choose a source */
 };
 
 /** An address of an interface. Its identity is @ifindex, @local with its length, and @peer. */
@@ -81,7 +103,15 @@ struct fib_ifaddr {
 	uint32_t metric; /* of the connected route */
 	uint32_t flags;
 	uint8_t scope;
-	uint64_t reserved[3];
+	uint64_t user; /* the caller's */
+	uint64_t reserved[2];
+};
+
+/** An encapsulation, such as MPLS labels. The router carries it and does not interpret it. */
+struct fib_encap {
+	const void *data; /* the payload of RTA_ENCAP; the router's copy is aligned to 8 bytes */
+	uint16_t size;
+	uint16_t type; /* as RTA_ENCAP_TYPE; 0 for none */
 };
 
 enum fib_path_flags {
@@ -100,8 +130,10 @@ struct fib_path {
 	uint32_t weight;	   /* 0 means 1 */
 	uint32_t mtu;		   /* 0: the link's */
 	uint32_t flags;
-	uint64_t user; /* the caller's; it comes back in decisions */
-	uint64_t reserved[3];
+	uint64_t user;		/* the caller's; it comes back in decisions */
+	struct fib_encap encap; /* see FIB_ROUTER_ENCAP */
+	uint32_t realms;	/* carried: the value of RTA_FLOW */
+	uint32_t reserved;
 };
 
 struct fib_member {
@@ -125,7 +157,15 @@ struct fib_nexthop {
 	struct fib_path path;
 	const struct fib_member *members; /* of a group */
 	size_t member_count;
-	uint64_t reserved[6];
+	/*
+	 * A group with buckets is resilient: each bucket is an equal range of the hash, and stays
+	 * with its member for as long as it can. @buckets has the id of each one's member. It may
+	 * be NULL, or hold 0, to leave the choice to the router.
+	 */
+	const uint32_t *buckets;
+	uint32_t bucket_count;
+	uint32_t idle_timer, unbalanced_timer; /* carried */
+	uint64_t reserved[3];
 };
 
 /** IPv6 router preference. */
@@ -136,6 +176,11 @@ enum fib_rt_flags {
 	FIB_RT_SCOPED = 1,
 	/* For a removal: fields that are zero must be zero in the route, rather than match all. */
 	FIB_RT_EXACT = 2,
+	/*
+	 * @mtu is ip's "mtu" rather than "mtu lock". For IPv6 it then holds only for flows without
+	 * an input link, and follows a change of the link's MTU as in Linux.
+	 */
+	FIB_RT_MTU_UNLOCKED = 4,
 };
 
 /** A route. Its identity is @table, @dst, @src, @tos and @metric; several routes may share one. */
@@ -154,7 +199,11 @@ struct fib_rt {
 	uint32_t nexthop_id;
 	const struct fib_path *paths;
 	size_t path_count;
-	uint64_t reserved[4];
+	uint64_t expires; /* IPv6, on the clock of fib_router_expire(); 0: never */
+	/* Carried: the attributes of RTA_METRICS but for the MTU. They tell IPv4 routes apart. */
+	const void *metrics;
+	uint16_t metrics_size;
+	uint64_t reserved[1];
 };
 
 enum fib_action {
@@ -173,6 +222,12 @@ enum fib_policy_flags {
 	FIB_POLICY_INVERT = 2,
 	FIB_POLICY_UIDS = 4,	 /* @uids is given */
 	FIB_POLICY_SUPPRESS = 8, /* @suppress_length is given */
+	/* It matches flows that are in a VRF, and looks up that one's table. @table must be 0. */
+	FIB_POLICY_L3MDEV = 16,
+	FIB_POLICY_SUPPRESS_GROUP = 32, /* @suppress_group is given */
+	/* Linux's "[detached]": the name is not to match a link's alternative names. */
+	FIB_POLICY_IIF_DETACHED = 64,
+	FIB_POLICY_OIF_DETACHED = 128,
 };
 
 /** Both ends are included. */
@@ -188,9 +243,9 @@ struct fib_policy {
 	uint32_t priority;
 
 	struct fib_prefix from, to;
-	char iif[FIB_NAME_SIZE], oif[FIB_NAME_SIZE];
-	uint32_t mark, mark_mask; /* a mark without a mask is compared whole */
-	uint8_t tos, tos_mask;	  /* a tos without a mask has 0x1c for IPv4, and 0xfc for IPv6 */
+	char iif[FIB_NAME_SIZE], oif[FIB_NAME_SIZE]; /* a VRF's name matches its members too */
+	uint32_t mark, mark_mask;		     /* a mark without a mask is compared whole */
+	uint8_t tos, tos_mask; /* a tos without a mask has 0x1c for IPv4, and 0xfc for IPv6 */
 	uint8_t ip_protocol;
 	struct fib_range sports, dports, uids;
 
@@ -198,7 +253,9 @@ struct fib_policy {
 	uint32_t table;		  /* to look up; in an add, 0 means FIB_RT_MAIN */
 	uint32_t target;	  /* the priority to go to */
 	uint32_t suppress_length; /* an answer whose prefix is no longer counts as a miss */
-	uint64_t reserved[4];
+	uint32_t suppress_group;  /* and so does one that leaves by a link of this group */
+	uint32_t realms;	  /* carried: the value of FRA_FLOW */
+	uint64_t reserved[3];
 };
 
 union fib_address {
@@ -208,6 +265,7 @@ union fib_address {
 
 enum fib_flow_flags {
 	FIB_FLOW_HASHED = 1, /* @hash picks among equal-cost paths, in place of the router's own */
+	FIB_FLOW_VRF = 2,    /* @vrf is given; otherwise it is that of @oif, or else of @iif */
 };
 
 /** A packet, as routing sees it. Only @family and @dst are required. */
@@ -217,14 +275,19 @@ struct fib_flow {
 	uint8_t tos; /* the whole byte, or the IPv6 traffic class */
 	uint8_t ip_protocol;
 	uint8_t flags;
-	uint32_t oif; /* not 0: only paths through this interface */
+	uint32_t oif; /* not 0: only paths through this interface, unless it is a VRF */
 	uint32_t iif; /* 0: sent by this host, which rules see as "lo" */
 	uint32_t hash;
 	union fib_address src; /* all zero: none */
 	uint32_t mark, uid;
 	uint32_t label;	       /* the IPv6 flow label */
 	uint16_t sport, dport; /* in host byte order */
-	uint64_t reserved[2];
+	uint32_t vrf;	       /* the index of a VRF, or 0 for none; any other gives -ENODEV */
+	uint32_t reserved[3];
+};
+
+enum fib_decision_flags {
+	FIB_DECISION_TO_VRF = 1, /* @ifindex is a VRF, where the packet gets a second lookup */
 };
 
 /** What to do with a flow. With an @error, only @type and @table are set, and the rest is zero. */
@@ -239,7 +302,47 @@ struct fib_decision {
 	uint32_t nexthop_id; /* the object that was chosen, never a group; 0 if none */
 	uint64_t user;
 	union fib_address gateway, source;
-	uint64_t reserved[2];
+	const struct fib_encap *encap; /* NULL for a plain path; it lasts for the read section */
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+enum fib_step_kind { FIB_STEP_RULE, FIB_STEP_TABLE, FIB_STEP_ROUTE };
+
+enum fib_verdict {
+	/* Of a rule. */
+	FIB_VERDICT_MATCHED,
+	FIB_VERDICT_NOT_MATCHED,
+	FIB_VERDICT_JUMPED_OVER, /* by a goto */
+	/* Of a table. */
+	FIB_VERDICT_ANSWERED, /* with a way out, or with a route that rejects */
+	FIB_VERDICT_NO_ROUTE,
+	FIB_VERDICT_THROWN,
+	FIB_VERDICT_SUPPRESSED_LENGTH,
+	FIB_VERDICT_SUPPRESSED_GROUP,
+	/* Of a route that covers the destination: the table's choice, */
+	FIB_VERDICT_CHOSEN,
+	/* of no use to the flow, */
+	FIB_VERDICT_OTHER_TOS,
+	FIB_VERDICT_OTHER_LINK,
+	FIB_VERDICT_DEAD,
+	/* or behind the choice. */
+	FIB_VERDICT_SHORTER_PREFIX,
+	FIB_VERDICT_SHORTER_SOURCE,
+	FIB_VERDICT_NO_TOS, /* the choice has the flow's */
+	FIB_VERDICT_HIGHER_METRIC,
+	FIB_VERDICT_LOWER_PREFERENCE,
+	FIB_VERDICT_TIE, /* the choice comes first, or is on the flow's link */
+};
+
+/** One step of fib_router_explain(). */
+struct fib_step {
+	enum fib_step_kind kind;
+	enum fib_verdict verdict;
+	const struct fib_policy
+		*policy; /* the rule at hand; NULL if the lookup bypasses the rules */
+	uint32_t table;	 /* of a table or a route */
+	const struct fib_rt *route;
 };
 
 #endif

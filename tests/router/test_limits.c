@@ -148,8 +148,9 @@ static void reserved_room_must_be_zero(void **state)
 	struct fib_path path = {.ifindex = ETH(0)};
 	struct fib_rt route = {.dst = prefix_of("192.0.2.0/24"), .paths = &path, .path_count = 1};
 	struct fib_policy rule = {.family = AF_INET};
-	uint64_t *const words[] = {address.reserved, nexthop.reserved, nexthop.path.reserved,
-				   path.reserved,    route.reserved,   rule.reserved};
+	uint8_t *const words[] = {(void *)address.reserved,	  (void *)nexthop.reserved,
+				  (void *)&nexthop.path.reserved, (void *)&path.reserved,
+				  (void *)route.reserved,	  (void *)rule.reserved};
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		words[i][2] = 1;
 		const int results[] = {

@@ -12,7 +12,7 @@
 #define PIECE_WORDS 2
 
 /* The part of a flow that rules can test. */
-#define KEY_BYTES offsetof(struct fib_flow, reserved)
+#define KEY_BYTES offsetof(struct fib_flow, vrf)
 
 /* A flow with the ids of its interfaces' names in place of their indexes. */
 union flow_key {

@@ -2,7 +2,6 @@
 /* Making adjacencies, and changing them in place. */
 #include "router/nexthop/adjacency.h"
 
-#include "base/options.h"
 #include "router/registry/addresses.h"
 
 int fib__path_normalise(struct fib_path *path, uint8_t family)
@@ -11,7 +10,7 @@ int fib__path_normalise(struct fib_path *path, uint8_t family)
 	if ((gateway_family && gateway_family != family && gateway_family != AF_INET6) ||
 	    (path->flags & ~(uint32_t)PATH_PUBLIC) ||
 	    (path->source.family && !is_family(path->source.family)) ||
-	    path->weight > FIB_MAX_WEIGHT || !RESERVED_IS_ZERO(path))
+	    path->weight > FIB_MAX_WEIGHT || path->reserved)
 		return -EINVAL;
 	path->gateway = address_of(&path->gateway);
 	path->source = address_of(&path->source);
