@@ -207,9 +207,10 @@ FIB_INLINE size_t fib_index_compare(const struct fib_index *index, size_t offset
 FIB_INLINE const uint32_t *fib_index_bucket(const struct fib_index *index, struct fib_index_key key)
 {
 	const uint64_t once = key.high * index->host_seed;
-	const uint64_t hash = key.is_ipv6 ? (once ^ key.low) * index->host_seed : once;
+	const uint32_t hash =
+		(uint32_t)(key.is_ipv6 ? (once ^ key.low) * index->host_seed >> 32 : once);
 
-	return index->hosts + (size_t)((hash >> 32) * index->host_buckets >> 32) *
+	return index->hosts + (size_t)((uint64_t)hash * index->host_buckets >> 32) *
 				      (key.is_ipv6 ? FIB_INDEX_BUCKET6 : FIB_INDEX_BUCKET4);
 }
 
@@ -228,10 +229,9 @@ FIB_INLINE fib_index_row fib_index_load_row(const uint32_t *words)
 	return row;
 }
 
-/* The next hop plus one of the host route to @key, or 0 if the hash does not have it. */
-FIB_INLINE uint32_t fib_index_probe(const struct fib_index *index, struct fib_index_key key)
+/* The next hop plus one of the host route to @key, or 0 if its @bucket does not have it. */
+FIB_INLINE uint32_t fib_index_probe(const uint32_t *bucket, struct fib_index_key key)
 {
-	const uint32_t *bucket = fib_index_bucket(index, key);
 	fib_index_row found =
 		fib_index_load_row(bucket + (key.is_ipv6 ? 4 * FIB_INDEX_WAYS6 : FIB_INDEX_WAYS4));
 	uint64_t halves[2];
@@ -279,7 +279,9 @@ FIB_INLINE bool fib_index_finish(const struct fib_index *index, size_t code,
 				 struct fib_index_key key, bool has_source, uint32_t *nexthop)
 {
 	if (code >= index->first_keyed) {
-		const uint32_t host = index->host_buckets ? fib_index_probe(index, key) : 0;
+		const uint32_t host = index->host_buckets
+					      ? fib_index_probe(fib_index_bucket(index, key), key)
+					      : 0;
 
 		*nexthop = host - 1;
 		if (host)

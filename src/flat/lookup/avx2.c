@@ -7,20 +7,14 @@
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
 
+/* For the intrinsics that both instruction sets have. */
+#define X86(name) _mm256_##name
+typedef __m256i native;
+
 ALWAYS_INLINE lanes lanes_swap_bytes(lanes words)
 {
 	return (lanes)_mm256_shuffle_epi8((__m256i)words,
 					  _mm256_broadcastsi128_si256(SWAP_BYTES_PATTERN));
-}
-
-ALWAYS_INLINE lanes lanes_shift_left(lanes values, lanes counts)
-{
-	return (lanes)_mm256_sllv_epi32((__m256i)values, (__m256i)counts);
-}
-
-ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
-{
-	return (lanes)_mm256_srlv_epi32((__m256i)values, (__m256i)counts);
 }
 
 /* Two slots, in turn in all lanes. */
@@ -43,6 +37,12 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *
 {
 	return (lanes)_mm256_blend_epi32(load_four(area, slots, width),
 					 load_four(area, slots + 4, width), 0xf0);
+}
+
+/* Four words from every fourth of @slots. */
+ALWAYS_INLINE lanes lanes_load_rows(const uint32_t *area, const volatile any_word *slots)
+{
+	return (lanes)_mm256_set_m128i(row_at(area, slots[4]), row_at(area, slots[0]));
 }
 
 #include "flat/lookup/lanes_x86.h"

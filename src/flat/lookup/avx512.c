@@ -7,20 +7,14 @@
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
 
+/* For the intrinsics that both instruction sets have. */
+#define X86(name) _mm512_##name
+typedef __m512i native;
+
 ALWAYS_INLINE lanes lanes_swap_bytes(lanes words)
 {
 	return (lanes)_mm512_shuffle_epi8((__m512i)words,
 					  _mm512_broadcast_i32x4(SWAP_BYTES_PATTERN));
-}
-
-ALWAYS_INLINE lanes lanes_shift_left(lanes values, lanes counts)
-{
-	return (lanes)_mm512_sllv_epi32((__m512i)values, (__m512i)counts);
-}
-
-ALWAYS_INLINE lanes lanes_shift_right(lanes values, lanes counts)
-{
-	return (lanes)_mm512_srlv_epi32((__m512i)values, (__m512i)counts);
 }
 
 /* Four slots, in turn in all lanes. */
@@ -46,6 +40,16 @@ ALWAYS_INLINE lanes lanes_load_words(const void *area, const volatile any_word *
 {
 	return (lanes)_mm512_mask_mov_epi32(load_eight(area, slots, width), 0xff00,
 					    load_eight(area, slots + 8, width));
+}
+
+/* Four words from every fourth of @slots. */
+ALWAYS_INLINE lanes lanes_load_rows(const uint32_t *area, const volatile any_word *slots)
+{
+	__m512i rows = _mm512_broadcast_i32x4(row_at(area, slots[0]));
+
+	rows = _mm512_mask_broadcast_i32x4(rows, 0x00f0, row_at(area, slots[4]));
+	rows = _mm512_mask_broadcast_i32x4(rows, 0x0f00, row_at(area, slots[8]));
+	return (lanes)_mm512_mask_broadcast_i32x4(rows, 0xf000, row_at(area, slots[12]));
 }
 
 #include "flat/lookup/lanes_x86.h"

@@ -29,6 +29,29 @@ ALWAYS_INLINE void settle(const struct fib_index *index, const struct request *r
 		put_result(request->out, i, (uint32_t)fib_index_load(index->values, code, 4));
 }
 
+/* Answer the lookups in the set @pending that the hash of host routes has. Return: the others. */
+ALWAYS_INLINE uint64_t probe_hosts(const struct fib_index *index, const struct request *request,
+				   uint64_t pending, bool is_ipv6)
+{
+	const uint32_t *buckets[GROUP];
+	uint64_t missed = 0;
+
+	for (uint64_t set = pending; set;) {
+		const unsigned int i = take_bit(&set);
+
+		buckets[i] = fib_index_bucket(index, key_at(request->dst, i, is_ipv6));
+		__builtin_prefetch(buckets[i]);
+	}
+	while (pending) {
+		const unsigned int i = take_bit(&pending);
+		const uint32_t host = fib_index_probe(buckets[i], key_at(request->dst, i, is_ipv6));
+
+		put_result(request->out, i, host - 1);
+		missed |= (uint64_t)!host << i;
+	}
+	return missed;
+}
+
 /*
  * Finish the lookups in the set @pending, from their @codes. They take their keyed nodes in turns,
  * so that the misses overlap.
@@ -42,20 +65,13 @@ ALWAYS_INLINE void finish(const struct request request, const uint32_t *codes, u
 	uint64_t left = 0;
 	size_t count = 0;
 
+	if (index.host_buckets)
+		pending = probe_hosts(&index, &request, pending, is_ipv6);
 	while (pending) {
 		const unsigned int i = take_bit(&pending);
 
 		if (codes[i] < index.first_keyed) {
 			settle(&index, &request, i, codes[i], is_ipv6, &left);
-			continue;
-		}
-
-		const uint32_t host =
-			index.host_buckets
-				? fib_index_probe(&index, key_at(request.dst, i, is_ipv6))
-				: 0;
-		if (host) {
-			put_result(request.out, i, host - 1);
 			continue;
 		}
 		nodes[count] = (uint32_t)fib_index_load(index.values, codes[i], 4);

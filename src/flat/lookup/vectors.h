@@ -86,6 +86,32 @@ ALWAYS_INLINE void deliver_all(const struct group *group, const struct fib_index
 	}
 }
 
+/* probe_hosts() for all of a group of IPv4 lookups. Return: those that the hash does not have. */
+static NOINLINE uint64_t probe_hosts4(const struct fib_index *index, const void *dst, uint32_t *out,
+				      size_t n)
+{
+	uint64_t missed = 0;
+
+	for (size_t i = 0; i < n; i += LANES) {
+		struct keys keys;
+		lanes nexthops;
+
+		keys_load4(&keys, address_at(dst, i, false));
+
+		const lanes hashes =
+			keys.low * (uint32_t)index->host_seed; /* as fib_index_bucket() */
+		const lanes buckets = lanes_scale(hashes, index->host_buckets) * FIB_INDEX_BUCKET4;
+		const lanes hosts = lanes_probe4(index->hosts, &buckets, keys.low);
+		const lanes absent = (lanes)(hosts == 0);
+
+		memcpy(&nexthops, out + i, sizeof(nexthops));
+		nexthops = (nexthops & absent) | ((hosts - 1) & ~absent);
+		memcpy(out + i, &nexthops, sizeof(nexthops));
+		missed |= (uint64_t)lanes_below(~absent & 1, 1) << i;
+	}
+	return missed;
+}
+
 /* A whole number of vectors, at most GROUP lookups, level by level. */
 ALWAYS_INLINE void find_in_vectors(const struct request request, size_t n, struct form form)
 {
@@ -123,6 +149,8 @@ ALWAYS_INLINE void find_in_vectors(const struct request request, size_t n, struc
 	uint64_t pending = lanes_from(&group, index.first_sourced) & ~stragglers;
 	if (likely(!pending && !stragglers))
 		return;
+	if (!form.is_ipv6 && index.host_buckets && (size_t)__builtin_popcountll(pending) > n / 4)
+		pending &= probe_hosts4(&request.view->index, request.dst, request.out, n);
 	EACH_VECTOR (v, &group)
 		memcpy(codes + v * LANES, &group.slots[v], sizeof(lanes));
 	while (stragglers) {
