@@ -167,7 +167,7 @@ FIB_API size_t fib_sweep(struct fib_table *t);
 /**
  * Do the frees and releases that are due, without waiting. Every change does this too, so only a
  * quiet table with an allocator or a release hook of the caller's needs it. Return: the bytes that
- * still await a grace period.
+ * later calls will free.
  */
 FIB_API size_t fib_reclaim(struct fib_table *t);
 

@@ -178,13 +178,20 @@ static void free_closed_generation(struct heap *heap)
 static void schedule_chore(struct heap *heap)
 {
 	if (heap->has_chore || !heap->owner_lock ||
-	    (!heap->generations[0].has_plain && !heap->generations[1].has_plain))
+	    (!heap->step && !heap->generations[0].has_plain && !heap->generations[1].has_plain))
 		return;
 	heap->has_chore = true;
 	fib__chore_schedule(heap->clock, &heap->chore);
 }
 
-static void free_while_quiet(struct chore *chore)
+static void take_ticket(struct heap *heap)
+{
+	if (heap->needs_ticket)
+		heap->generations[heap->open].ticket = fib__grace_ticket(heap->clock);
+	heap->needs_ticket = false;
+}
+
+static void tend_while_quiet(struct chore *chore)
 {
 	struct heap *heap = CONTAINER_OF(chore, struct heap, chore);
 
@@ -192,11 +199,14 @@ static void free_while_quiet(struct chore *chore)
 		fib__chore_schedule(heap->clock, chore);
 		return;
 	}
+	if (heap->step && !heap->was_polled)
+		heap->step(heap->step_ctx);
+	heap->was_polled = false;
+	take_ticket(heap);
 	for (unsigned int number = 0; number < POOL_GENERATIONS; number++) {
 		struct generation *generation = &heap->generations[number];
 
-		if (!generation->has_plain || heap->needs_ticket ||
-		    !fib__grace_is_due(heap->clock, generation->ticket))
+		if (!generation->has_plain || !fib__grace_is_due(heap->clock, generation->ticket))
 			continue;
 		free_objects(heap, number, NULL);
 		generation->in_use = generation->needs_owner;
@@ -211,7 +221,7 @@ void fib__heap_tend(struct heap *heap, pthread_mutex_t *lock)
 	if (heap->allocator.free != fib__default_allocator.free)
 		return;
 	heap->owner_lock = lock;
-	heap->chore = (struct chore){CDS_LIST_HEAD_INIT(heap->chore.link), free_while_quiet};
+	heap->chore = (struct chore){CDS_LIST_HEAD_INIT(heap->chore.link), tend_while_quiet};
 }
 
 void fib__heap_stop_tending(struct heap *heap)
@@ -224,9 +234,7 @@ void fib__heap_stop_tending(struct heap *heap)
 /* Closes the open generation if it can. Return: whether a closed one now waits. */
 static bool advance_generations(struct heap *heap)
 {
-	if (heap->needs_ticket)
-		heap->generations[heap->open].ticket = fib__grace_ticket(heap->clock);
-	heap->needs_ticket = false;
+	take_ticket(heap);
 	if (!closed_generation(heap)->in_use && heap->generations[heap->open].in_use) {
 		heap->open = !heap->open;
 		heap->closings++;
@@ -240,6 +248,7 @@ void fib__heap_poll(struct heap *heap)
 	while (advance_generations(heap) &&
 	       fib__grace_is_due(heap->clock, closed_generation(heap)->ticket))
 		free_closed_generation(heap);
+	heap->was_polled = true;
 	schedule_chore(heap);
 }
 

@@ -51,6 +51,10 @@ struct heap {
 	pthread_mutex_t *owner_lock;
 	struct chore chore;
 	bool has_chore;
+	bool was_polled; /* since the chore last ran */
+	/* Set while the owner has work that it spreads over its changes. A call does a little. */
+	void (*step)(void *ctx);
+	void *step_ctx;
 };
 
 /* Allocates nothing. @allocator and @flavor may be NULL. Return: as fib__grace_clock(). */
@@ -58,9 +62,9 @@ int fib__heap_init(struct heap *heap, const struct fib_allocator *allocator,
 		   const struct rcu_flavor_struct *flavor);
 
 /*
- * Have the clock's thread free what is due while the owner is quiet, under its writer @lock. That
- * leaves out what only the owner's own calls may do: all frees of a caller's allocator, releases,
- * and deferred calls. @heap must not move afterwards.
+ * Have the clock's thread free what is due, and call any @step, while the owner is quiet. It takes
+ * the writer @lock for that. It leaves out what only the owner's own calls may do: all frees of a
+ * caller's allocator, releases, and deferred calls. @heap must not move afterwards.
  */
 void fib__heap_tend(struct heap *heap, pthread_mutex_t *lock);
 

@@ -75,7 +75,7 @@ int fib__grace_clock(const struct rcu_flavor_struct *flavor, struct grace_clock 
 unsigned long fib__grace_ticket(struct grace_clock *clock);
 bool fib__grace_is_due(struct grace_clock *clock, unsigned long ticket);
 
-/* Work for the clock's thread, after its next tick. It must not block, or call a caller's code. */
+/* Work for the clock's thread, after its next tick. It must be brief, and call no caller's code. */
 struct chore {
 	struct cds_list_head link; /* empty unless it is scheduled */
 	void (*run)(struct chore *chore);

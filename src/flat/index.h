@@ -19,9 +19,12 @@ int flat_update(struct flat *flat, const struct item *item, uint64_t before);
 #define flat_rebuild FAMILY(flat_rebuild)
 int flat_rebuild(struct flat *flat, size_t expected);
 
-/* Go on with a renewal, or build an index that was given up. Nothing is lost if that fails. */
+/*
+ * Go on with a renewal, or build an index that was given up. Nothing is lost if that fails.
+ * Return: the bytes of an index that is being built beside the one in use.
+ */
 #define flat_maintain FAMILY(flat_maintain)
-void flat_maintain(struct flat *flat, size_t expected);
+size_t flat_maintain(struct flat *flat, size_t expected);
 
 /* Leave every lookup to the store, until the next update or rebuild. */
 #define flat_drop FAMILY(flat_drop)

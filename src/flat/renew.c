@@ -28,6 +28,13 @@ struct renewal {
 	const struct view *unseen; /* what it publishes */
 };
 
+static void close_renewal(struct flat *flat, struct renewal *renewal)
+{
+	fib__free(flat->heap, HEAP_INDEX, renewal, sizeof(*renewal));
+	flat->renewal = NULL;
+	flat->heap->step = NULL;
+}
+
 void renew_cancel(struct flat *flat)
 {
 	struct renewal *renewal = flat->renewal;
@@ -35,8 +42,7 @@ void renew_cancel(struct flat *flat)
 	if (!renewal)
 		return;
 	space_close(&renewal->successor);
-	fib__free(flat->heap, HEAP_INDEX, renewal, sizeof(*renewal));
-	flat->renewal = NULL;
+	close_renewal(flat, renewal);
 }
 
 static void start_survey(const struct flat *flat, enum plan_style style)
@@ -145,7 +151,7 @@ static void end_build(struct flat *flat)
 	next->is_over_budget = bytes > space_planned_budget(prefix_count(next));
 	next->published = flat->published;
 	space_publish(flat, next);
-	fib__free(flat->heap, HEAP_INDEX, renewal, sizeof(*renewal));
+	close_renewal(flat, renewal);
 }
 
 static ptrdiff_t build_slice(struct flat *next, const struct node *place)
@@ -155,13 +161,25 @@ static ptrdiff_t build_slice(struct flat *next, const struct node *place)
 	return flat_replan(next, &root, place->key, SIZE_MAX);
 }
 
+static void step_while_quiet(void *flat)
+{
+	renew_step(flat);
+}
+
+static void open_renewal(struct flat *flat)
+{
+	flat->renewal = fib__alloc(flat->heap, HEAP_INDEX, sizeof(*flat->renewal));
+	if (!flat->renewal)
+		return;
+	start_survey(flat, PLAN_DENSE);
+	flat->heap->step = step_while_quiet;
+	flat->heap->step_ctx = flat;
+}
+
 void renew_step(struct flat *flat)
 {
-	if (!flat->renewal && flat->wants_plan) {
-		flat->renewal = fib__alloc(flat->heap, HEAP_INDEX, sizeof(*flat->renewal));
-		if (flat->renewal)
-			start_survey(flat, PLAN_DENSE);
-	}
+	if (!flat->renewal && flat->wants_plan)
+		open_renewal(flat);
 	flat->wants_plan = false;
 
 	struct renewal *renewal = flat->renewal;
@@ -187,6 +205,11 @@ void renew_step(struct flat *flat)
 		end_build(flat);
 	else if (!end_survey(flat))
 		renew_cancel(flat);
+}
+
+size_t renew_bytes(const struct flat *flat)
+{
+	return flat->renewal ? flat->renewal->successor.block_size : 0;
 }
 
 void renew_follow(struct flat *flat, const struct item *item, uint64_t before)

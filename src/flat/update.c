@@ -29,12 +29,13 @@ int flat_rebuild(struct flat *flat, size_t expected)
 	return build_whole(flat, expected);
 }
 
-void flat_maintain(struct flat *flat, size_t expected)
+size_t flat_maintain(struct flat *flat, size_t expected)
 {
 	if (flat->view)
 		renew_step(flat);
 	else
 		(void)flat_rebuild(flat, expected);
+	return renew_bytes(flat);
 }
 
 void flat_drop(struct flat *flat)

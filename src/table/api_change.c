@@ -186,10 +186,11 @@ size_t fib_reclaim(struct fib_table *t)
 	if (!t)
 		return 0;
 	table_lock(t);
-	fib__heap_poll(&t->heap);
-	BY_FAMILY(t, maintain_index)(t);
 
-	const size_t waiting = fib__heap_retired_bytes(&t->heap);
+	const size_t successor = BY_FAMILY(t, maintain_index)(t);
+	fib__heap_poll(&t->heap);
+
+	const size_t waiting = successor + fib__heap_retired_bytes(&t->heap);
 	table_unlock(t);
 	return waiting;
 }

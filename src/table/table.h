@@ -64,7 +64,7 @@ typedef bool accept_fn(void *ctx, const struct fib_route *route);
 	void fib__table_flush##n(struct fib_table *t);                                             \
 	void fib__table_mark_stale##n(struct fib_table *t);                                        \
 	void fib__table_sweep##n(struct fib_table *t);                                             \
-	void fib__table_maintain_index##n(struct fib_table *t);                                    \
+	size_t fib__table_maintain_index##n(struct fib_table *t);                                  \
 	uint32_t fib__table_search##n(const struct fib_table *t, const void *dst,                  \
 				      const void *src);                                            \
 	extern const struct view fib__table_store_view##n;                                         \

@@ -56,6 +56,24 @@ static void batches_of_any_length_and_alignment_write_exactly_n_answers(void **s
 	}
 }
 
+/* Most of each batch goes to the hash of host routes, which keeps the keys of those that left. */
+static void batches_to_hosts_match_the_model(void **state)
+{
+	struct rig *rig = *state;
+	rig_load(rig, (struct style){LAYOUT_VIEW, VALUES_TINY, false}, 200);
+	for (size_t i = 0; i < 2600; i++) {
+		struct fib_route host = {
+			.dst = prefix_random_in(&rig->rng, &rig->everything, rig->width),
+			.nexthop = draw_nexthop(rig, VALUES_ANY)};
+		rig_apply_unchecked(rig, FIB_OP_ADD, &host);
+	}
+	for (size_t n = 0; n <= 130; n++) {
+		const struct fib_route gone = rig_any_route(rig);
+		rig_apply(rig, FIB_OP_REMOVE, &gone);
+		check_guarded_batch(rig, n, n % 4);
+	}
+}
+
 static void lookups_of_the_last_slots_stay_inside_the_table(void **state)
 {
 	struct rig *rig = *state;
@@ -133,6 +151,7 @@ static void path_in_use_is_the_one_asked_for_or_the_cpus_best(void **state)
 }
 
 DEFINE_GROUP(batch, RIG_TEST(batches_of_any_length_and_alignment_write_exactly_n_answers),
+	     RIG_TEST(batches_to_hosts_match_the_model),
 	     RIG_TEST(lookups_of_the_last_slots_stay_inside_the_table),
 	     RIG_TEST(more_than_65536_subtables_and_next_hops_stay_apart),
 	     RIG_TEST(path_in_use_is_the_one_asked_for_or_the_cpus_best));

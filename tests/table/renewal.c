@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A large flat index is planned and built anew over many changes. */
+#include <unistd.h>
+
 #include "table/suite.h"
 
 /* To plan a table takes over 24 bytes a prefix, and to move the index of these takes far less. */
@@ -72,6 +74,49 @@ static void large_table_changes_shape_with_its_routes(void **state)
 	free(routes);
 }
 
+static uint64_t index_bytes(const struct fib_table *t)
+{
+	struct fib_memory memory;
+	assert_int_equal(fib_read_memory(t, &memory), 0);
+	return memory.index + memory.retired;
+}
+
+/* Return: the bytes of the index before the add that began to build a second one. */
+static uint64_t grow_until_renewal(struct rig *rig)
+{
+	enum { TOO_MANY_FOR_ONE_CHANGE = 40000, MOST = 300000 };
+	const struct fib_prefix block = prefix_of(rig_pick(rig, "16.0.0.0/4", "2000::/12"));
+	struct fib_memory before = {0}, now = {0};
+	for (uint32_t i = 0; i < TOO_MANY_FOR_ONE_CHANGE || now.index < before.index * 3 / 2; i++) {
+		struct fib_route r = nth_route(&block, block.len + 20U, i * 40503 % (1U << 20), 1);
+		assert_in_range(i, 0, MOST);
+		assert_int_equal(fib_add(rig->table, &r), 0);
+		before = now;
+		assert_int_equal(fib_read_memory(rig->table, &now), 0);
+	}
+	return before.index;
+}
+
+static void quiet_table_keeps_no_second_index(void **state)
+{
+	enum { PATIENCE_MS = 60000 };
+	struct rig *rig = *state;
+	for (int is_own = 0; is_own < 2; is_own++) {
+		rig->opts.allocator = is_own ? &rig->allocator.allocator : NULL;
+		rig_reopen(rig);
+		const uint64_t limit = grow_until_renewal(rig) * 5 / 4;
+		for (int waited_ms = 0;
+		     is_own ? fib_reclaim(rig->table) : index_bytes(rig->table) > limit;
+		     waited_ms++) {
+			assert_true(waited_ms < PATIENCE_MS);
+			usleep(1000);
+		}
+		assert_in_range(index_bytes(rig->table), 1, limit);
+		check_invariants(rig->table);
+	}
+}
+
 DEFINE_GROUP(renewal, RIG_TEST(no_change_plans_a_large_table_whole),
 	     RIG_TEST(large_table_matches_the_model_while_it_is_renewed),
-	     RIG_TEST(large_table_changes_shape_with_its_routes));
+	     RIG_TEST(large_table_changes_shape_with_its_routes),
+	     RIG_TEST(quiet_table_keeps_no_second_index));

@@ -89,8 +89,7 @@ void feed_done_change(struct fib_table *t, const struct fib_prefix *dst, uint64_
 		flat_drop(&t->flat);
 }
 
-void FAMILY(table_maintain_index)(struct fib_table *t)
+size_t FAMILY(table_maintain_index)(struct fib_table *t)
 {
-	if (table_has_index(t) && t->count)
-		flat_maintain(&t->flat, t->count);
+	return table_has_index(t) && t->count ? flat_maintain(&t->flat, t->count) : 0;
 }
