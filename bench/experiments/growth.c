@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Peaks of memory and long changes, in the uses that provoke them: as usual, and ten times as
- * large. */
+/* Peaks of memory and long changes, in the uses that provoke them, as usual and ten times that. */
 #include "experiments/experiments.h"
 
 #include "common/progress.h"
+#include "contenders/router.h"
 #include "harness/replay.h"
 #include "measure/clock.h"
 #include "workload/shapes.h"
@@ -72,31 +72,87 @@ static struct contender open_table(const struct use *use, enum fib_engine engine
 	return table;
 }
 
+/* The routes of small table number @i of @count. */
+static struct workload small_table(const struct use *use, size_t i, size_t count)
+{
+	struct workload part = *use->input;
+
+	part.count = part.count < TABLE_ROUTES ? part.count : TABLE_ROUTES;
+	part.routes += (use->input->count - part.count) * i / count;
+	return part;
+}
+
+/* @peak and @quiet are the bytes of all @count tables. */
+static void put_small_tables(const struct use *use, const struct contender *holder,
+			     const char *name, size_t count, double peak, double quiet)
+{
+	const double limit = (double)small_table(use, 0, 1).count * ROUTE_BYTES + TABLE_BYTES;
+	char label[96];
+
+	snprintf(label, sizeof(label), "%s: each, once quiet", name);
+	put(use, holder, label, UNIT_BYTES, quiet / (double)count, at_most(limit));
+	snprintf(label, sizeof(label), "%s: each, at the peak", name);
+	put(use, holder, label, UNIT_BYTES, peak / (double)count, at_most(2 * limit));
+}
+
 static void fill_small_tables(const struct use *use, enum fib_engine engine)
 {
 	const size_t count = scaled(use, TABLES);
 	struct contender *tables = cli_need(calloc(count, sizeof(*tables)));
-	struct workload part = *use->input;
 	double peak = 0;
 
-	part.count = part.count < TABLE_ROUTES ? part.count : TABLE_ROUTES;
 	for (size_t i = 0; i < count; i++) {
-		part.routes = use->input->routes + (use->input->count - part.count) * i / count;
+		const struct workload part = small_table(use, i, count);
+
 		tables[i] = open_table(use, engine);
 		contender_grow(&tables[i], &part);
 		if ((count - 1 - i) % 100 == 0)
 			peak = fmax(peak, all_accounted(tables, i + 1));
 	}
 	usleep(QUIET_US);
-
-	const double limit = (double)part.count * ROUTE_BYTES + TABLE_BYTES;
-	put(use, tables, "many small tables: each, once quiet", UNIT_BYTES,
-	    all_accounted(tables, count) / (double)count, at_most(limit));
-	put(use, tables, "many small tables: each, at the peak", UNIT_BYTES, peak / (double)count,
-	    at_most(2 * limit));
+	put_small_tables(use, tables, "many small tables", count, peak,
+			 all_accounted(tables, count));
 	for (size_t i = 0; i < count; i++)
 		tables[i].ops->destroy(&tables[i]);
 	free(tables);
+}
+
+static double router_accounted(const struct contender *router)
+{
+	struct fib_router_stats stats = {.size = sizeof(stats)};
+
+	must(fib_router_read_stats(router_of(router), &stats), "fib_router_read_stats");
+	return (double)stats.bytes;
+}
+
+static void fill_router_tables(const struct use *use, enum fib_engine engine)
+{
+	const size_t count = scaled(use, TABLES);
+	struct contender router = bench_engine(use->bench, engine);
+	double peak = 0;
+
+	router.ops = &router_ops;
+	contender_create(&router, &(struct workload){.family = use->input->family,
+						     .nexthops = FEW_NEXTHOPS});
+	for (size_t i = 0; i < count; i++) {
+		const struct workload part = small_table(use, i, count);
+
+		for (const struct fib_route *it = part.routes; it < part.routes + part.count;
+		     it++) {
+			const struct fib_rt route = {.dst = it->dst,
+						     .table = FIB_RT_LOCAL + 1 + (uint32_t)i,
+						     .nexthop_id = it->nexthop % FEW_NEXTHOPS + 1};
+
+			must(fib_router_route(router_of(&router), FIB_VERB_ADD, &route),
+			     "cannot add a route");
+		}
+		if ((count - 1 - i) % 100 == 0)
+			peak = fmax(peak, router_accounted(&router));
+	}
+	usleep(QUIET_US);
+	put_small_tables(use, &router, "the same in a router", count, peak,
+			 router_accounted(&router));
+	router.ops->destroy(&router);
 }
 
 static double time_change(struct contender *table, struct fib_route route, enum fib_op op)
@@ -212,7 +268,8 @@ static void add_neighbours(const struct use *use, enum fib_engine engine)
 void run_growth(struct bench *bench, const struct workload *input)
 {
 	static void (*const uses[])(const struct use *, enum fib_engine) = {
-		fill_small_tables, add_subscribers, replace_nexthops, add_neighbours};
+		fill_small_tables, fill_router_tables, add_subscribers, replace_nexthops,
+		add_neighbours};
 	const size_t use_count = sizeof(uses) / sizeof(*uses);
 	const double usual = fmin(1, (double)bench->options.max_routes / (2 * SUBSCRIBERS));
 	struct sheet *sheet = bench_sheet(bench, "Peaks and pauses", input->name, "size");

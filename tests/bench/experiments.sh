@@ -56,7 +56,7 @@ check_bursts() {
 
 check_growth() {
 	run growth -6
-	for name in "many small tables: each, "{"once quiet","at the peak"} \
+	for name in {"many small tables","the same in a router"}": each, "{"once quiet","at the peak"} \
 		"ascending hosts: peak over final size" "fresh next hops: over a usual replace" \
 		{"ascending hosts: slowest add","their cover flaps: slower change"}" over a bulk load" \
 		"the table, then neighbours: slowest add over a bulk load"; do
