@@ -384,6 +384,10 @@ FIB_API int fib_router_each_address(const struct fib_router *router, uint32_t if
 FIB_API int fib_router_each_route(const struct fib_router *router, int family, uint32_t table,
 				  fib_rt_fn *visit, void *ctx);
 
+/** The routes that have the table, destination and source of @key, in the same order. */
+FIB_API int fib_router_each_route_of(const struct fib_router *router, const struct fib_rt *key,
+				     fib_rt_fn *visit, void *ctx);
+
 /** In the order in which they run, IPv4 first. */
 FIB_API int fib_router_each_policy(const struct fib_router *router, int family,
 				   fib_policy_fn *visit, void *ctx);
@@ -397,7 +401,8 @@ FIB_API int fib_router_match(const struct fib_router *router, const struct fib_f
 
 /**
  * Visit the steps of the lookup of @flow: each rule up to the one that decides, and after a rule
- * that looks a table up, the table and then its routes that cover the destination.
+ * that looks a table up, the table and then its routes that cover the destination, the
+ * longest first.
  * Return: what @visit returned, -ENOMEM, or else the flow's error.
  */
 FIB_API int fib_router_explain(const struct fib_router *router, const struct fib_flow *flow,
@@ -414,6 +419,9 @@ struct fib_router_stats {
 
 /** Fill as much as @stats->size has room for, and zero any more. Return: 0 or -EINVAL. */
 FIB_API int fib_router_read_stats(const struct fib_router *router, struct fib_router_stats *stats);
+
+/** The statistics' @unsupported alone, in constant time. */
+FIB_API size_t fib_router_count_unsupported(const struct fib_router *router);
 
 /** As fib_reclaim() and fib_barrier(), for the router and all its tables. */
 FIB_API size_t fib_router_reclaim(struct fib_router *router);

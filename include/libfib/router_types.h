@@ -92,6 +92,7 @@ enum fib_ifaddr_flags {
 	FIB_IFADDR_NO_PREFIX_ROUTE = 1,
 	FIB_IFADDR_SECONDARY = 2, /* out, but given to a mirror: an older one has the IPv4 subnet */
 	FIB_IFADDR_DEPRECATED = 4, /* carried, for those who choose a source */
+	FIB_IFADDR_TENTATIVE = 8,  /* IPv6: it brings no local or anycast route yet */
 };
 
 /** An address of an interface. Its identity is @ifindex, @local with its length, and @peer. */
@@ -120,6 +121,8 @@ enum fib_path_flags {
 	FIB_PATH_LINKDOWN = 4, /* out: its link has no carrier */
 	/* Out: the IPv4 gateway was this host's own when it was added, so decisions name none. */
 	FIB_PATH_OWN_GATEWAY = 8,
+	/* As FIB_RT_MTU_UNLOCKED. The paths of an IPv6 multipath route hold such an MTU for it. */
+	FIB_PATH_MTU_UNLOCKED = 16,
 };
 
 /** One way out. */
@@ -323,6 +326,8 @@ enum fib_verdict {
 	/* Of a route that covers the destination: the table's choice, */
 	FIB_VERDICT_CHOSEN,
 	/* of no use to the flow, */
+	FIB_VERDICT_OTHER_SOURCE,
+	FIB_VERDICT_HIDDEN, /* by source-specific routes, under FIB_SOURCES_LINUX */
 	FIB_VERDICT_OTHER_TOS,
 	FIB_VERDICT_OTHER_LINK,
 	FIB_VERDICT_DEAD,

@@ -152,7 +152,7 @@ static void reserved_room_must_be_zero(void **state)
 				  (void *)&nexthop.path.reserved, (void *)&path.reserved,
 				  (void *)route.reserved,	  (void *)rule.reserved};
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		words[i][2] = 1;
+		words[i][3] = 1;
 		const int results[] = {
 			fib_router_add_address(router, &address),
 			fib_router_replace_nexthop(router, &nexthop),
@@ -163,7 +163,7 @@ static void reserved_room_must_be_zero(void **state)
 		for (size_t j = 0; j < ARRAY_SIZE(results); j++)
 			refused += results[j] == -EINVAL;
 		assert_int_equal(refused, 1);
-		words[i][2] = 0;
+		words[i][3] = 0;
 	}
 }
 
