@@ -18,7 +18,7 @@ ALWAYS_INLINE bool is_quick(const struct fib_table *t)
 	return likely(t->has_quick_lookups) && likely(default_section_is_inline());
 }
 
-uint32_t fib_lookup4(const struct fib_table *t, struct in_addr dst)
+ALWAYS_INLINE uint32_t lock_and_lookup4(const struct fib_table *t, struct in_addr dst)
 {
 	if (!is_quick(t))
 		return fib__lookup4(t, dst);
@@ -27,6 +27,11 @@ uint32_t fib_lookup4(const struct fib_table *t, struct in_addr dst)
 	const uint32_t nexthop = lookup4(t, dst);
 	read_section_leave(NULL);
 	return nexthop;
+}
+
+uint32_t fib_lookup4(const struct fib_table *t, struct in_addr dst)
+{
+	return lock_and_lookup4(t, dst);
 }
 
 ALWAYS_INLINE uint32_t lock_and_lookup6(const struct fib_table *t, const struct in6_addr *dst,
@@ -55,6 +60,13 @@ uint32_t fib_lookup6_from(const struct fib_table *t, const struct in6_addr *dst,
 ALWAYS_INLINE void lookup_batch(const struct fib_table *t, const void *dst, uint32_t *out, size_t n,
 				const void *src, bool is_ipv6)
 {
+	/* A lightly loaded router has mostly these. */
+	if (n == 1) {
+		put_result(out, 0,
+			   is_ipv6 ? lock_and_lookup6(t, dst, src)
+				   : lock_and_lookup4(t, address4_at(dst, 0)));
+		return;
+	}
 	if (unlikely(n - 1 >= GROUP) || !is_quick(t)) {
 		fib__lookup_batch(t, dst, out, n, src, is_ipv6);
 		return;

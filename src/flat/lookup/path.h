@@ -19,10 +19,27 @@
 		statement;                                                                         \
 	}
 
-/* With two levels of IPv4, a second pass would double the instructions. */
+/* For fewer lookups, passes cost more to start than they save. */
+enum { MIN_IN_PASSES = 4 };
+
+ALWAYS_INLINE uint32_t find_at(const struct request *request, size_t i, struct form form)
+{
+	if (!form.is_ipv6)
+		return find_one4(address4_at(request->dst, i), request->view, form);
+	return find_one6(request->table, address_at(request->dst, i, true),
+			 request->src ? address_at(request->src, i, true) : NULL, request->view,
+			 form);
+}
+
 ALWAYS_INLINE void find_few(const struct request request, group_fn *in_passes, struct form form)
 {
-	if (form.is_ipv6 || !form.is_shallow || !find_each(request, form))
+	/* With two levels of IPv4, a second pass would double the instructions. */
+	const bool is_short_walk = !form.is_ipv6 && form.is_shallow;
+
+	if (!is_short_walk && request.n < MIN_IN_PASSES)
+		for (size_t i = 0; i < request.n; i++)
+			put_result(request.out, i, find_at(&request, i, form));
+	else if (!is_short_walk || !find_each(request, form))
 		in_passes(request.table, request.dst, request.out, request.n, request.src,
 			  request.view);
 }

@@ -59,6 +59,15 @@ ALWAYS_INLINE const void *address_at(const void *addresses, size_t i, bool is_ip
 	return (const char *)addresses + i * (is_ipv6 ? 16 : 4);
 }
 
+/* Addresses may have any alignment. */
+ALWAYS_INLINE struct in_addr address4_at(const void *addresses, size_t i)
+{
+	struct in_addr address;
+
+	__builtin_memcpy(&address, address_at(addresses, i, false), sizeof(address));
+	return address;
+}
+
 ALWAYS_INLINE struct fib_index_key key_at(const void *addresses, size_t i, bool is_ipv6)
 {
 	return fib_index_key_of(address_at(addresses, i, is_ipv6), is_ipv6);
