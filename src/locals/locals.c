@@ -143,8 +143,7 @@ static uint32_t count_interfaces(const struct fib_locals *locals, struct local_k
 static bool has(const struct fib_locals *locals, struct local_key *place, uint32_t ifindex)
 {
 	const uint32_t first = nth(locals, place, 0, NULL);
-	return first &&
-	       (!ifindex || first == ifindex || find(locals, place, POSITIONS, ifindex, NULL));
+	return first && (first == ifindex || find(locals, place, POSITIONS, ifindex, NULL));
 }
 
 static size_t copy_interfaces(const struct fib_locals *locals, struct local_key *place,
@@ -178,13 +177,6 @@ size_t fib_locals_interfaces(const struct fib_locals *locals, const struct fib_p
 	} while (moves != FOLLOW(locals->moves));
 	read_section_leave(locals->flavor);
 	return count;
-}
-
-bool fib__locals_has(const struct fib_locals *locals, const struct fib_prefix *address,
-		     uint32_t ifindex)
-{
-	struct local_key place = place_of(address);
-	return has(locals, &place, ifindex);
 }
 
 static size_t array_size(size_t slots, uint32_t key_words)

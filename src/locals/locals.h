@@ -9,8 +9,4 @@
 size_t fib__locals_reclaim(struct fib_locals *locals);
 int fib__locals_barrier(struct fib_locals *locals);
 
-/* Whether the interface @ifindex has @address; any interface, if it is 0. For its writer. */
-bool fib__locals_has(const struct fib_locals *locals, const struct fib_prefix *address,
-		     uint32_t ifindex);
-
 #endif

@@ -6,7 +6,9 @@
 #include "router/check/intake.h"
 #include "router/link/address.h"
 #include "router/link/link.h"
+#include "router/link/naming.h"
 #include "router/nexthop/object.h"
+#include "router/route/attrs.h"
 #include "router/route/install.h"
 #include "router/route/load.h"
 #include "router/route/verbs.h"
@@ -31,12 +33,49 @@ int fib__change_end(struct fib_router *router, int result)
 	return fib__txn_end(router, result);
 }
 
+/* A feed repeats its links often. One that is unchanged makes no lookup start again. */
+static int set_link(struct fib_router *router, const struct fib_link *link,
+		    const struct fib_link_config *config)
+{
+	if (!router || !link || !fib__link_is_valid(link, config))
+		return -EINVAL;
+	begin_route_change(router);
+	const struct link_spec spec = fib__link_spec(router, link, config);
+	if (fib__link_refresh(router, &spec))
+		return fib__txn_end(router, 0);
+	advance_epoch(router);
+	return fib__change_end(router, fib__link_set(router, &spec, !router->intake->is_report));
+}
+
 int fib_router_set_link(struct fib_router *router, const struct fib_link *link)
 {
-	if (!router || !link || !fib__link_is_valid(link))
+	return set_link(router, link, NULL);
+}
+
+int fib_router_configure_link(struct fib_router *router, const struct fib_link *link,
+			      const struct fib_link_config *config)
+{
+	return config ? set_link(router, link, config) : -EINVAL;
+}
+
+int fib_router_set_altnames(struct fib_router *router, uint32_t ifindex, const char *const *names,
+			    size_t n)
+{
+	if (!router || (n && !names))
 		return -EINVAL;
-	fib__change_begin(router);
-	return fib__change_end(router, fib__link_set(router, link));
+	for (size_t i = 0; i < n; i++)
+		if (!names[i] || !names[i][0])
+			return -EINVAL;
+	begin_route_change(router);
+	struct link *link = link_find(router, ifindex);
+	if (!link || fib__link_has_altnames(link, names, n))
+		return fib__txn_end(router, link ? 0 : -ENODEV);
+	const struct fib_link old = fib__link_read(link).link;
+	advance_epoch(router);
+	const int error = fib__link_set_altnames(router, link, names, n);
+	if (!error)
+		fib__link_notify(router, &old, link);
+	return fib__change_end(router, error);
 }
 
 int fib_router_remove_link(struct fib_router *router, uint32_t ifindex)
@@ -47,9 +86,7 @@ int fib_router_remove_link(struct fib_router *router, uint32_t ifindex)
 		return -EOPNOTSUPP;
 	fib__change_begin(router);
 	struct link *link = link_find(router, ifindex);
-	if (link)
-		fib__link_remove(router, link);
-	return fib__change_end(router, link ? 0 : -ENODEV);
+	return fib__change_end(router, link ? fib__link_remove(router, link) : -ENODEV);
 }
 
 static int change_address(struct fib_router *router, const struct fib_ifaddr *given,
@@ -66,6 +103,12 @@ static int change_address(struct fib_router *router, const struct fib_ifaddr *gi
 int fib_router_add_address(struct fib_router *router, const struct fib_ifaddr *address)
 {
 	return router && address ? change_address(router, address, router->intake->add_address)
+				 : -EINVAL;
+}
+
+int fib_router_replace_address(struct fib_router *router, const struct fib_ifaddr *address)
+{
+	return router && address ? change_address(router, address, router->intake->replace_address)
 				 : -EINVAL;
 }
 
@@ -103,10 +146,20 @@ int fib_router_remove_nexthop(struct fib_router *router, uint32_t id)
 	if (!router || !id)
 		return -EINVAL;
 	fib__change_begin(router);
-	struct nexthop *object = fib__object_find(router, id);
+	struct nexthop *object = object_find(router, id);
 	if (object)
 		fib__object_remove(router, object);
 	return fib__change_end(router, object ? 0 : -ENOENT);
+}
+
+/* A lookup reads one bucket once, so this is no reason to start again. */
+int fib_router_set_buckets(struct fib_router *router, uint32_t id, uint32_t first,
+			   const uint32_t *members, size_t n)
+{
+	if (!router || (n && !members))
+		return -EINVAL;
+	begin_route_change(router);
+	return fib__txn_end(router, fib__object_set_buckets(router, id, first, members, n));
 }
 
 static int change_rules(struct fib_router *router, const struct fib_policy *given,
@@ -189,6 +242,19 @@ int fib_router_swap_route(struct fib_router *router, const struct fib_rt *old,
 		return -EINVAL;
 	begin_route_change(router);
 	return fib__txn_end(router, add_route(router, FIB_VERB_REPLACE, route, old));
+}
+
+uint64_t fib_router_expire(struct fib_router *router, uint64_t now)
+{
+	struct route_attrs *first;
+	if (!router)
+		return 0;
+	begin_route_change(router);
+	while ((first = fib__attrs_first_to_expire(router)) && first->extras->expires <= now)
+		fib__routes_uninstall(router, first);
+	const uint64_t next = first ? first->extras->expires : 0;
+	fib__txn_end(router, 0);
+	return next;
 }
 
 /* The caller has locked the router, and this unlocks it. Return: how many changes failed. */

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading a router back, in the structures that it was given. */
+#include "router/link/link.h"
 #include "router/lookup/resolve.h"
+#include "router/nexthop/describe.h"
 #include "router/registry/addresses.h"
 #include "router/registry/names.h"
+#include "router/registry/tables.h"
+#include "router/route/describe.h"
 #include "router/route/list.h"
 #include "router/route/request.h"
 #include "router/rule/list.h"
@@ -31,34 +35,67 @@ static int list(struct router_listing *listing, const struct set *set, uint32_t 
 	return node ? visit(node, listing) : 0;
 }
 
-static struct fib_link read_link(const struct link *link)
-{
-	struct fib_link info = {.ifindex = link->node.key, .flags = link->flags, .mtu = link->mtu};
-	memcpy(info.name, link->name->text, FIB_NAME_SIZE);
-	return info;
-}
-
 int fib_router_get_link(const struct fib_router *router, struct fib_link *link)
 {
 	if (!router || !link)
 		return -EINVAL;
 	struct fib_router *locked = router_lock(router);
 	const struct link *found = link_find(router, link->ifindex);
-	if (!link->ifindex && strnlen(link->name, FIB_NAME_SIZE) < FIB_NAME_SIZE) {
-		char text[FIB_NAME_SIZE] = {0};
-		memcpy(text, link->name, strlen(link->name));
-		const struct link_name *name = fib__name_find(router, text);
+	if (!link->ifindex && name_fits(link->name)) {
+		const struct link_name *name = fib__name_find(router, link->name);
 		found = name ? name->link : NULL;
 	}
 	if (found)
-		*link = read_link(found);
+		*link = fib__link_read(found).link;
 	return router_unlock(locked, found ? 0 : -ENODEV);
+}
+
+int fib_router_get_link_config(const struct fib_router *router, uint32_t ifindex,
+			       struct fib_link_config *config)
+{
+	if (!router || !config)
+		return -EINVAL;
+	struct fib_router *locked = router_lock(router);
+	const struct link *link = link_find(router, ifindex);
+	if (link)
+		*config = fib__link_read(link).config;
+	return router_unlock(locked, link ? 0 : -ENODEV);
+}
+
+int fib_router_each_altname(const struct fib_router *router, uint32_t ifindex, fib_name_fn *visit,
+			    void *ctx)
+{
+	if (!router || !visit)
+		return -EINVAL;
+	struct fib_router *locked = router_lock(router);
+	const struct link *link = link_find(router, ifindex);
+	int result = link ? 0 : -ENODEV;
+	for (size_t i = 0; !result && link->altnames && i < link->altnames->count; i++)
+		result = visit(ctx, link->altnames->at[i]->text);
+	return router_unlock(locked, result);
+}
+
+uint32_t fib_router_find_address(const struct fib_router *router, uint32_t vrf,
+				 const struct fib_prefix *address)
+{
+	if (!router || !address || !is_family(address->family))
+		return 0;
+	struct fib_router *locked = router_lock(router);
+	const struct link *link = link_find(router, vrf);
+	const struct link_address *found =
+		!vrf || (link && link_is_vrf(link))
+			? fib__addresses_find_in(router, DOMAIN_VRF, link, address)
+			: NULL;
+	const uint32_t ifindex = found ? found->info.ifindex : 0;
+	router_unlock(locked, 0);
+	return ifindex;
 }
 
 static int visit_link(const struct set_node *node, void *ctx)
 {
 	const struct router_listing *listing = ctx;
-	const struct fib_link info = read_link(CONTAINER_OF(node, const struct link, node));
+	const struct fib_link info =
+		fib__link_read(CONTAINER_OF(node, const struct link, node)).link;
 	return listing->visit.link(listing->ctx, &info);
 }
 
@@ -96,29 +133,8 @@ int fib_router_each_address(const struct fib_router *router, uint32_t ifindex, f
 static int visit_nexthop(const struct set_node *node, void *ctx)
 {
 	const struct router_listing *listing = ctx;
-	const struct nexthop *object = CONTAINER_OF(node, const struct nexthop, node);
-	const struct path_set *paths = object->paths;
-	struct fib_nexthop info = {.id = object->id,
-				   .kind = object->kind,
-				   .family = object->family,
-				   .protocol = object->protocol};
-	if (object->kind != FIB_NEXTHOP_GROUP) {
-		info.path = fib__path_read(&paths->at[0], FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY);
-		if (object->kind == FIB_NEXTHOP_BLACKHOLE)
-			info.path.ifindex = 0;
-		return listing->visit.nexthop(listing->ctx, &info);
-	}
-	struct fib_member *members = new_object(listing->router, paths->count * sizeof(*members));
-	if (!members)
-		return -ENOMEM;
-	for (size_t i = 0; i < paths->count; i++)
-		if (paths->at[i].adjacency)
-			members[info.member_count++] = (struct fib_member){
-				paths->at[i].adjacency->owner->id, paths->at[i].weight};
-	info.members = members;
-	const int result = listing->visit.nexthop(listing->ctx, &info);
-	free_object(listing->router, members, paths->count * sizeof(*members));
-	return result;
+	return fib__object_visit(listing->router, CONTAINER_OF(node, const struct nexthop, node),
+				 listing->visit.nexthop, listing->ctx);
 }
 
 int fib_router_each_nexthop(const struct fib_router *router, uint32_t id, fib_nexthop_fn *visit,
@@ -130,50 +146,10 @@ int fib_router_each_nexthop(const struct fib_router *router, uint32_t id, fib_ne
 	return router_unlock(listing.router, list(&listing, &router->objects, id, visit_nexthop));
 }
 
-/* An IPv6 route whose paths came with different MTUs shows that of the first, as in Linux. */
-static uint32_t mtu_of(const struct route_attrs *attrs)
-{
-	const struct fib_path *first = attrs->nexthop ? fib__nexthop_first(attrs->nexthop) : NULL;
-	return !attrs->mtu && first && (first->flags & PATH_HAS_ROUTE_MTU) ? first->mtu
-									   : attrs->mtu;
-}
-
 static int visit_route(const struct router_listing *listing, const struct fib_route *entry,
 		       uint32_t table)
 {
-	const struct route_attrs *attrs = attrs_at(listing->router, entry->nexthop);
-	const struct nexthop *nexthop = attrs->nexthop;
-	const size_t room = nexthop ? nexthop->paths->count : 0;
-	struct fib_path few[STACK_PATHS];
-	struct fib_path *paths =
-		room <= STACK_PATHS ? few : new_object(listing->router, room * sizeof(*paths));
-	if (!paths)
-		return -ENOMEM;
-	size_t count = 0;
-	for (size_t i = 0; i < room; i++)
-		if (nexthop->paths->at[i].adjacency)
-			paths[count++] = fib__path_read(&nexthop->paths->at[i], PATH_PUBLIC);
-	const struct fib_rt route = {
-		.dst = entry->dst,
-		.src = entry->src.len ? entry->src : address_from(0, NULL),
-		.source = address_from(attrs->source_family, &attrs->source),
-		.table = table,
-		.metric = attrs->metric,
-		.mtu = mtu_of(attrs),
-		.flags = FIB_RT_SCOPED,
-		.type = attrs->type,
-		.preference = attrs->preference,
-		.tos = attrs->tos,
-		.scope = attrs->scope,
-		.protocol = attrs->protocol,
-		.nexthop_id = nexthop ? nexthop->id : 0,
-		.paths = paths,
-		.path_count = count,
-	};
-	const int result = listing->visit.route(listing->ctx, &route);
-	if (paths != few)
-		free_object(listing->router, paths, room * sizeof(*paths));
-	return result;
+	return fib__route_visit(listing->router, entry, table, listing->visit.route, listing->ctx);
 }
 
 /* The store has IPv6 peers by preference, and Linux lists them by age. */
@@ -245,6 +221,25 @@ int fib_router_each_route(const struct fib_router *router, int family, uint32_t 
 	for (size_t v6 = 0; v6 < 2 && !result; v6++)
 		if (is_listed(family, v6))
 			result = list(&listing, &router->tables[v6], table, visit_table);
+	return router_unlock(listing.router, result);
+}
+
+int fib_router_each_route_of(const struct fib_router *router, const struct fib_rt *key,
+			     fib_rt_fn *visit, void *ctx)
+{
+	struct prefix_ref prefix;
+	if (!router || !key || !visit || fib__route_read_prefix(key, &prefix))
+		return -EINVAL;
+	const struct router_listing listing = {router_lock(router), {.route = visit}, ctx};
+	prefix.table = fib__table_find(router, prefix.dst.family, table_id_of(key));
+	struct visited_peers visited = {.prefix.table = prefix.table};
+	struct fib_cursor cursor = cursor_before(&prefix);
+	struct fib_route entry;
+	int result = 0;
+	while (!result && prefix.table && prefix.table->routes &&
+	       fib_list(prefix.table->routes, &cursor, &entry, 1) == 1 &&
+	       is_entry_of(&prefix, &entry))
+		result = visit_entry(&listing, &visited, &entry);
 	return router_unlock(listing.router, result);
 }
 

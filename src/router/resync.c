@@ -65,10 +65,14 @@ static size_t sweep_links(struct fib_router *router, unsigned int kinds)
 	for (struct link *link; (link = fib__link_next(router, &position));) {
 		if (kinds & FIB_KIND_ADDRESSES)
 			swept += fib__addresses_sweep(router, link, which);
-		if ((kinds & FIB_KIND_LINKS) && link->stale) {
-			fib__link_remove(router, link);
-			swept++;
-		}
+		if ((kinds & FIB_KIND_LINKS) && link->stale && !link_is_vrf(link))
+			swept += fib__link_remove(router, link) == 0;
+	}
+	/* VRFs go last, so that only members that stay need memory to leave them. */
+	position = 0;
+	for (struct link *link; router->vrf_count && (link = fib__link_next(router, &position));) {
+		if ((kinds & FIB_KIND_LINKS) && link->stale)
+			swept += fib__link_remove(router, link) == 0;
 	}
 	return swept;
 }

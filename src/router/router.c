@@ -16,7 +16,7 @@
 
 #define ROUTER_FLAGS                                                                               \
 	(FIB_ROUTER_MIRROR | FIB_ROUTER_NO_SHORTCUT | FIB_ROUTER_HASH_PORTS |                      \
-	 FIB_ROUTER_KEEP_NEXTHOPS)
+	 FIB_ROUTER_KEEP_NEXTHOPS | FIB_ROUTER_ENCAP)
 #define DEFAULT_EXCEPTIONS 4096
 #define MAX_EXCEPTIONS	   (1U << 20)
 #define LOOPBACK_MTU	   65536
@@ -40,6 +40,8 @@ int fib_router_read_stats(const struct fib_router *router, struct fib_router_sta
 		.exceptions = fib__exceptions_count(router),
 		.bytes = sizeof(*router) + fib__heap_total_bytes(&router->heap) +
 			 router->closed_bytes + fib_locals_memory(router->locals),
+		.flags = router->flags,
+		.unsupported = router->unsupported_count,
 	};
 	const struct router_table *table;
 	cds_list_for_each_entry (table, &router->all_tables, in_router) {
@@ -48,6 +50,16 @@ int fib_router_read_stats(const struct fib_router *router, struct fib_router_sta
 	}
 	stats_write(stats, &all, sizeof(all));
 	return router_unlock(locked, 0);
+}
+
+size_t fib_router_count_unsupported(const struct fib_router *router)
+{
+	if (!router)
+		return 0;
+	struct fib_router *locked = router_lock(router);
+	const size_t count = router->unsupported_count;
+	router_unlock(locked, 0);
+	return count;
 }
 
 size_t fib_router_reclaim(struct fib_router *router)
@@ -95,10 +107,14 @@ int fib_router_barrier(struct fib_router *router)
 /* Routes are dropped with their stores, which is much quicker than one by one. */
 static void drop_routes(struct fib_router *router)
 {
-	struct router_table *table, *next;
 	fib__load_free(router);
 	fib__indexes_destroy(router);
 	fib__attrs_destroy(router);
+}
+
+static void drop_tables(struct fib_router *router)
+{
+	struct router_table *table, *next;
 	cds_list_for_each_entry_safe (table, next, &router->all_tables, in_router) {
 		table->refs = 1;
 		fib__table_put(router, table);
@@ -108,10 +124,19 @@ static void drop_routes(struct fib_router *router)
 static void drop_links(struct fib_router *router)
 {
 	size_t position = 0;
-	for (struct link *link; (link = fib__link_next(router, &position));) {
+	for (struct link *link; (link = fib__link_next(router, &position));)
 		fib__addresses_destroy(router, link);
+	position = 0;
+	for (struct link *link; (link = fib__link_next(router, &position));)
 		fib__link_remove(router, link);
-	}
+}
+
+/* Making and destroying a router are no changes to it. @opts is NULL to stop. */
+static void report_changes(struct fib_router *router, const struct fib_router_opts *opts)
+{
+	router->opts.route_changed = opts ? opts->route_changed : NULL;
+	router->opts.nexthop_changed = opts ? opts->nexthop_changed : NULL;
+	router->opts.link_changed = opts ? opts->link_changed : NULL;
 }
 
 void fib_router_destroy(struct fib_router *router)
@@ -120,11 +145,14 @@ void fib_router_destroy(struct fib_router *router)
 		return;
 	if (router->opts.release)
 		fib__grace_wait(router->flavor);
+	report_changes(router, NULL);
+	free_object(router, router->change_room, sizeof(*router->change_room));
 	fib__rules_sweep(router, true);
 	drop_routes(router);
 	fib__objects_sweep(router, true);
 	drop_links(router);
 	fib__routes_uninstall_orphans(router);
+	drop_tables(router);
 	fib__exceptions_destroy(router);
 	struct set *sets[] = {&router->links,		&router->names,	    &router->objects,
 			      &router->inline_nexthops, &router->tables[0], &router->tables[1]};
@@ -140,8 +168,8 @@ void fib_router_destroy(struct fib_router *router)
 static int add_defaults(struct fib_router *router)
 {
 	const struct fib_locals_opts opts = {sizeof(opts), router->opts.allocator, router->flavor};
-	const struct fib_link loopback = {
-		.ifindex = FIB_LOOPBACK, .mtu = LOOPBACK_MTU, .name = "lo"};
+	const struct link_spec loopback = {
+		.link = {.ifindex = FIB_LOOPBACK, .mtu = LOOPBACK_MTU, .name = "lo"}};
 	/* Stores are made when routes arrive, but their options are refused now. */
 	struct fib_table *trial = NULL;
 	int error = fib__store_create(router, AF_INET, &trial);
@@ -149,7 +177,7 @@ static int add_defaults(struct fib_router *router)
 	if (!error)
 		error = fib_locals_create(&router->locals, &opts);
 	if (!error)
-		error = fib__link_set(router, &loopback);
+		error = fib__link_set(router, &loopback, false);
 	if (!error)
 		error = fib__rules_add_defaults(router, AF_INET);
 	return error ? error : fib__rules_add_defaults(router, AF_INET6);
@@ -204,12 +232,18 @@ int fib_router_create(struct fib_router **out, const struct fib_router_opts *giv
 		router->opts.max_exceptions = DEFAULT_EXCEPTIONS;
 	init_lock(&router->lock);
 	init_lists(router);
+	report_changes(router, NULL);
 	error = add_defaults(router);
+	if (!error && (opts.route_changed || opts.nexthop_changed)) {
+		router->change_room = new_object(router, sizeof(*router->change_room));
+		error = router->change_room ? 0 : -ENOMEM;
+	}
 	if (error) {
 		router->opts.release = NULL;
 		fib_router_destroy(router);
 		return error;
 	}
+	report_changes(router, &opts);
 	*out = router;
 	return 0;
 }

@@ -46,6 +46,13 @@ struct garbage_watch {
 	bool in_locals;
 };
 
+/* Removals need no memory, so the room to describe them is taken beforehand. */
+enum { BEFORE, AFTER };
+struct change_room {
+	struct fib_path paths[2][FIB_MAX_PATHS];
+	struct fib_member members[2][FIB_MAX_PATHS];
+};
+
 struct fib_router {
 	const struct rcu_flavor_struct *flavor;
 	struct attrs_slots *slots; /* shared */
@@ -57,6 +64,7 @@ struct fib_router {
 	uint32_t flags;
 	uint32_t hash_seed;
 	struct family_state families[2];
+	uint32_t vrf_count; /* shared */
 	struct set links;
 	struct fib_locals *locals;
 	struct exceptions *exceptions; /* shared */
@@ -69,14 +77,19 @@ struct fib_router {
 	struct heap heap;
 	struct garbage_watch garbage;
 	struct set names, objects, inline_nexthops, attrs, route_indexes, tables[2];
-	struct treap by_source[2]; /* of attributes that depend on their preferred source */
+	struct treap by_source[2];	 /* of attributes that depend on their preferred source */
+	struct treap by_expiry;		 /* of the extras of attributes */
+	struct treap addresses[2];	 /* of all links, by address and VRF */
+	struct change_room *change_room; /* for the arguments of callbacks; NULL without any */
 	struct cds_list_head all_tables;
 	struct cds_list_head ipv6_rejects; /* attributes that reject and have no next hop */
 	struct cds_list_head orphans;	   /* next hops whose routes go at the end of the change */
 	size_t free_value, value_count;
 	size_t closed_bytes; /* of the stores of tables that await a grace period */
 	size_t route_count, address_count, rule_counts[2];
+	size_t unsupported_count; /* see struct fib_router_stats */
 	uint32_t last_name_id, last_serial;
+	bool has_had_vrf;
 	struct bulk_load load;
 };
 
@@ -84,6 +97,11 @@ struct fib_router {
 static inline bool number_agrees(uint32_t have, uint32_t wanted, bool exactly)
 {
 	return have == wanted || (!wanted && !exactly);
+}
+
+static inline bool bytes_equal(const void *a, size_t a_size, const void *b, size_t b_size)
+{
+	return a_size == b_size && (!a_size || memcmp(a, b, a_size) == 0);
 }
 
 ALWAYS_INLINE void *new_object(struct fib_router *router, size_t size)

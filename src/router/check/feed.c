@@ -1,28 +1,32 @@
 /* SPDX-License-Identifier: MIT */
 /* The intake of a mirror: a route or an object needs only links and objects that exist. */
-#include "locals/locals.h"
 #include "router/check/intake.h"
 #include "router/link/address.h"
 #include "router/nexthop/object.h"
+#include "router/registry/addresses.h"
 
-static int check_path(const struct fib_router *router, struct fib_path *path)
+/* @family is that of the route, or 0 for an object. */
+static int check_path(const struct fib_router *router, uint8_t family, struct fib_path *path)
 {
-	if (!link_find(router, path->ifindex))
+	const struct link *link = link_find(router, path->ifindex);
+	if (!link)
 		return -ENODEV;
 	/* Linux does not say in a route's message that it took the gateway for its own. */
-	if (path->gateway.family == AF_INET &&
-	    fib__locals_has(router->locals, &path->gateway, path->ifindex))
+	if (path->gateway.family == AF_INET && fib__addresses_find_local(link, &path->gateway))
 		path->flags |= FIB_PATH_OWN_GATEWAY;
+	if (family == AF_INET6 && (link->flags & FIB_LINK_DORMANT) &&
+	    !(path->flags & FIB_PATH_LINKDOWN))
+		path->flags |= PATH_IGNORES_DORMANCY;
 	return 0;
 }
 
 static int check_route(const struct fib_router *router, struct route_request *request)
 {
 	const uint32_t id = request->given->nexthop_id;
-	int error = id && !fib__object_find(router, id) ? -EINVAL : 0;
+	int error = id && !object_find(router, id) ? -EINVAL : 0;
 	request->inline_paths.is_report = true;
 	for (size_t i = 0; i < request->inline_paths.count && !error; i++)
-		error = check_path(router, &request->paths[i]);
+		error = check_path(router, request->attrs.family, &request->paths[i]);
 	return error;
 }
 
@@ -36,7 +40,7 @@ static int check_delete(const struct fib_router *router, const struct fib_rt *ro
 static int check_object(const struct fib_router *router, struct fib_nexthop *spec)
 {
 	const int error = fib__object_normalise(router, spec);
-	return error || spec->kind != FIB_NEXTHOP_PATH ? error : check_path(router, &spec->path);
+	return error || spec->kind != FIB_NEXTHOP_PATH ? error : check_path(router, 0, &spec->path);
 }
 
 static bool suits_routes(const struct fib_router *router, const struct fib_nexthop *spec)
@@ -53,4 +57,5 @@ const struct intake fib__feed_intake = {
 	.check_object = check_object,
 	.suits_routes = suits_routes,
 	.add_address = fib__address_report,
+	.replace_address = fib__address_report,
 };

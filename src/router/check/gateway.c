@@ -2,8 +2,8 @@
 /* Gateways are looked up as flows are, but under the writers' lock. */
 #include "router/check/gateway.h"
 
-#include "locals/locals.h"
 #include "router/lookup/resolve.h"
+#include "router/registry/addresses.h"
 #include "router/registry/tables.h"
 
 static struct fib_flow flow_to(const struct fib_prefix *address, uint32_t oif)
@@ -29,12 +29,18 @@ static enum fib_type ipv4_type(const struct fib_router *router, const struct fib
 	return answer.type;
 }
 
+static bool is_own6(const struct fib_router *router, const struct fib_prefix *address,
+		    uint32_t ifindex)
+{
+	const struct link *link = link_find(router, ifindex);
+	return link && fib__addresses_is_own6(router, link, address);
+}
+
 bool fib__is_own_address(const struct fib_router *router, const struct fib_prefix *source,
 			 uint32_t table, uint32_t ifindex)
 {
 	if (source->family == AF_INET6)
-		return fib__locals_has(router->locals, source,
-				       address_is_scoped(&source->addr.v6) ? ifindex : 0);
+		return is_own6(router, source, ifindex);
 	return ipv4_type(router, source, FIB_RT_LOCAL) == FIB_TYPE_LOCAL ||
 	       (table != FIB_RT_MAIN && ipv4_type(router, source, table) == FIB_TYPE_LOCAL);
 }
@@ -47,6 +53,12 @@ static int check_link(const struct fib_router *router, uint32_t ifindex)
 	return link->flags & FIB_LINK_UP ? 0 : -ENETDOWN;
 }
 
+static int check_link6(const struct fib_router *router, uint32_t ifindex)
+{
+	const struct link *link = link_find(router, ifindex);
+	return link && (link->flags & FIB_LINK_NO_IPV6) ? -EACCES : check_link(router, ifindex);
+}
+
 static int check_gateway4(const struct fib_router *router, const struct path_use *use,
 			  struct fib_path *path)
 {
@@ -55,8 +67,9 @@ static int check_gateway4(const struct fib_router *router, const struct path_use
 			use->scope >= FIB_RT_LINK ? -EINVAL : check_link(router, path->ifindex);
 		if (error)
 			return error;
-		const enum fib_type type = ipv4_type(router, &path->gateway, FIB_RT_LOCAL);
-		return type == FIB_TYPE_UNICAST ? 0 : -EINVAL;
+		const uint32_t table =
+			vrf_table_or(link_find(router, path->ifindex)->vrf, FIB_RT_LOCAL);
+		return ipv4_type(router, &path->gateway, table) == FIB_TYPE_UNICAST ? 0 : -EINVAL;
 	}
 	const struct fib_flow flow = flow_to(&path->gateway, path->ifindex);
 	const struct flow_query query = {.router = router,
@@ -113,17 +126,15 @@ static int check_gateway6(const struct fib_router *router, const struct path_use
 	if (error)
 		return error;
 	if (IN6_IS_ADDR_MULTICAST(gateway) || IN6_IS_ADDR_UNSPECIFIED(gateway) ||
-	    (path->ifindex &&
-	     fib__locals_has(router->locals, &path->gateway, link_local ? path->ifindex : 0)))
+	    is_own6(router, &path->gateway, path->ifindex))
 		return -EINVAL;
 	if (!link_local && !(path->flags & FIB_PATH_ONLINK))
 		error = find_neighbour6(router, use, path);
 	if (error)
 		return error;
-	if (path->ifindex <= FIB_LOOPBACK ||
-	    fib__locals_has(router->locals, &path->gateway, link_local ? path->ifindex : 0))
+	if (path->ifindex <= FIB_LOOPBACK || is_own6(router, &path->gateway, path->ifindex))
 		return -EINVAL;
-	return check_link(router, path->ifindex);
+	return check_link6(router, path->ifindex);
 }
 
 static int check_direct(const struct fib_router *router, const struct path_use *use,
@@ -132,14 +143,16 @@ static int check_direct(const struct fib_router *router, const struct path_use *
 	const bool onlink = path->flags & FIB_PATH_ONLINK;
 	if (use->family == AF_INET && onlink && !use->to_host)
 		return -EINVAL;
+	if (use->family == AF_INET6)
+		return check_link6(router, path->ifindex);
 	const int error = check_link(router, path->ifindex);
-	return error == -ENETDOWN && use->to_host && use->family == AF_INET ? 0 : error;
+	return error == -ENETDOWN && use->to_host ? 0 : error;
 }
 
 int fib__check_path(const struct fib_router *router, const struct path_use *use,
 		    struct fib_path *path)
 {
-	path->flags &= FIB_PATH_ONLINK;
+	path->flags &= FIB_PATH_ONLINK | FIB_PATH_MTU_UNLOCKED | PATH_HAS_ROUTE_MTU;
 	if (!path->gateway.family)
 		return check_direct(router, use, path);
 	return path->gateway.family == AF_INET ? check_gateway4(router, use, path)

@@ -8,7 +8,7 @@
 /* What a path is checked for. */
 struct path_use {
 	uint8_t family, scope;
-	uint32_t table; /* 0 for an object */
+	uint32_t table; /* for an object, that of its link's VRF, or 0 */
 	bool to_host;
 };
 

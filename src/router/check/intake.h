@@ -14,9 +14,11 @@ struct intake {
 	int (*check_route)(const struct fib_router *router, struct route_request *request);
 	int (*check_delete)(const struct fib_router *router, const struct fib_rt *route);
 	int (*check_object)(const struct fib_router *router, struct fib_nexthop *spec);
-	/* Whether the routes of the object that has its id could use @spec in its place. */
+	/* Whether @spec may replace the object that has its id, as far as that one's users go. */
 	bool (*suits_routes)(const struct fib_router *router, const struct fib_nexthop *spec);
 	int (*add_address)(struct fib_router *router, struct link *link, struct fib_ifaddr info);
+	int (*replace_address)(struct fib_router *router, struct link *link,
+			       struct fib_ifaddr info);
 };
 
 extern const struct intake fib__linux_intake, fib__feed_intake;

@@ -4,13 +4,14 @@
 #include "router/check/intake.h"
 #include "router/link/address.h"
 #include "router/nexthop/object.h"
+#include "router/route/match.h"
 
 #define IPV6_DEFAULT_METRIC 1024
 
 static int check_use_of_object(const struct fib_router *router, const struct route_request *request)
 {
 	const struct fib_rt *route = request->given;
-	const struct nexthop *object = fib__object_find(router, route->nexthop_id);
+	const struct nexthop *object = object_find(router, route->nexthop_id);
 	if (!object || route->path_count || route->src.len)
 		return -EINVAL;
 	for (size_t i = 0; i < object->paths->count; i++) {
@@ -39,9 +40,11 @@ static int check_paths(const struct fib_router *router, const struct route_reque
 		const int error = fib__check_path(router, &use, &paths[i]);
 		if (error)
 			return error;
+		if (attrs->family == AF_INET6 &&
+		    (link_find(router, paths[i].ifindex)->flags & FIB_LINK_DORMANT))
+			paths[i].flags |= PATH_IGNORES_DORMANCY;
 		for (size_t j = 0; j < i && is_ipv6_set; j++)
-			if (paths[i].ifindex == paths[j].ifindex &&
-			    address_equal(&paths[i].gateway, &paths[j].gateway))
+			if (fib__path_agrees(&paths[i], &paths[j], true))
 				return -EEXIST;
 	}
 	return 0;
@@ -63,8 +66,7 @@ static int check_nexthop(const struct fib_router *router, const struct route_req
 static uint32_t first_link(const struct fib_router *router, const struct route_request *request)
 {
 	if (request->given->nexthop_id)
-		return fib__nexthop_first(fib__object_find(router, request->given->nexthop_id))
-			->ifindex;
+		return fib__nexthop_first(object_find(router, request->given->nexthop_id))->ifindex;
 	return request->inline_paths.count ? request->paths[0].ifindex : FIB_LOOPBACK;
 }
 
@@ -92,7 +94,7 @@ static int check_route(const struct fib_router *router, struct route_request *re
 
 static int check_delete(const struct fib_router *router, const struct fib_rt *route)
 {
-	return route->nexthop_id && !fib__object_find(router, route->nexthop_id) ? -EINVAL : 0;
+	return route->nexthop_id && !object_find(router, route->nexthop_id) ? -EINVAL : 0;
 }
 
 static int check_object(const struct fib_router *router, struct fib_nexthop *spec)
@@ -105,7 +107,9 @@ static int check_object(const struct fib_router *router, struct fib_nexthop *spe
 	const struct link *link = link_find(router, spec->path.ifindex);
 	if (link && !(link->flags & FIB_LINK_CARRIER))
 		return -ENETDOWN;
-	return fib__check_path(router, &(struct path_use){.family = spec->family}, &spec->path);
+	const struct path_use use = {.family = spec->family,
+				     .table = vrf_table_or(link ? link->vrf : NULL, 0)};
+	return fib__check_path(router, &use, &spec->path);
 }
 
 static bool is_ipv4(const struct fib_router *router, const struct fib_nexthop *spec)
@@ -113,7 +117,7 @@ static bool is_ipv4(const struct fib_router *router, const struct fib_nexthop *s
 	if (spec->kind != FIB_NEXTHOP_GROUP)
 		return spec->family == AF_INET;
 	for (size_t i = 0; i < spec->member_count; i++)
-		if (fib__object_find(router, spec->members[i].id)->family == AF_INET)
+		if (object_find(router, spec->members[i].id)->family == AF_INET)
 			return true;
 	return false;
 }
@@ -129,10 +133,13 @@ static bool suits_routes_of(const struct fib_router *router, const struct nextho
 
 static bool suits_routes(const struct fib_router *router, const struct fib_nexthop *spec)
 {
-	const struct nexthop *old = fib__object_find(router, spec->id);
+	const struct nexthop *old = object_find(router, spec->id);
 	const struct nexthop_path *path;
-	if (!old || old->kind == FIB_NEXTHOP_GROUP)
-		return !old || suits_routes_of(router, old, spec);
+	if (!old)
+		return true;
+	if (old->kind == FIB_NEXTHOP_GROUP)
+		return (old->stale || old->paths->bucket_count == spec->bucket_count) &&
+		       suits_routes_of(router, old, spec);
 	cds_list_for_each_entry (path, &object_adjacency(old)->paths, in_adjacency)
 		if (!suits_routes_of(router, path->nexthop, spec))
 			return false;
@@ -145,4 +152,5 @@ const struct intake fib__linux_intake = {
 	.check_object = check_object,
 	.suits_routes = suits_routes,
 	.add_address = fib__address_add,
+	.replace_address = fib__address_replace,
 };

@@ -28,6 +28,13 @@ struct brought_routes {
 	uint8_t added;		  /* a bit for each route that the change under way has added */
 };
 
+/* All that decides which routes an address brings. */
+struct route_origin {
+	const struct fib_ifaddr *info;
+	struct fib_prefix source;
+	struct link_state link;
+};
+
 struct brought_route {
 	struct fib_rt route;
 	struct fib_path path;
@@ -66,14 +73,15 @@ static bool describe6(const struct fib_ifaddr *info, uint32_t flags, enum role r
 		      struct fib_rt *route)
 {
 	const struct fib_prefix subnet = fib__subnet_of(info);
+	const bool is_in_use = !(info->flags & FIB_IFADDR_TENTATIVE);
 	if (role == ROLE_LOCAL) {
 		route->type = FIB_TYPE_LOCAL;
-		return true;
+		return is_in_use;
 	}
 	if (role == ROLE_EDGE) {
 		route->type = FIB_TYPE_ANYCAST;
 		route->dst = address_of(&subnet);
-		return (flags & FIB_LINK_FORWARDING6) && subnet.len < 127 &&
+		return is_in_use && (flags & FIB_LINK_FORWARDING6) && subnet.len < 127 &&
 		       !address_is_zero(&subnet);
 	}
 	if (!(flags & FIB_LINK_UP))
@@ -88,20 +96,32 @@ static bool describe6(const struct fib_ifaddr *info, uint32_t flags, enum role r
 	       !IN6_IS_ADDR_LOOPBACK(&subnet.addr.v6);
 }
 
-/* Return: whether the address brings a route in @role while its link has @flags. */
-static bool describe(const struct link_address *address, uint32_t flags, enum role role,
-		     struct brought_route *out)
+/* Return: whether there is a route in @role. */
+static bool describe(const struct route_origin *origin, enum role role, struct brought_route *out)
 {
-	const struct fib_ifaddr *info = &address->info;
+	const struct fib_ifaddr *info = origin->info;
 	out->path = (struct fib_path){.ifindex = info->ifindex};
 	out->route = (struct fib_rt){.dst = address_of(&info->local),
-				     .source = address->routes->source,
+				     .source = origin->source,
 				     .table = FIB_RT_LOCAL,
 				     .protocol = PROTOCOL_KERNEL,
 				     .paths = &out->path,
 				     .path_count = 1};
-	return info->local.family == AF_INET ? describe4(info, flags, role, &out->route)
-					     : describe6(info, flags, role, &out->route);
+	const bool exists = info->local.family == AF_INET
+				    ? describe4(info, origin->link.flags, role, &out->route)
+				    : describe6(info, origin->link.flags, role, &out->route);
+	out->route.table = vrf_table_or(origin->link.vrf, out->route.table);
+	return exists;
+}
+
+static struct link_state state_of(const struct link *link)
+{
+	return (struct link_state){link->flags, link->vrf};
+}
+
+static struct route_origin origin_of(const struct link_address *address, struct link_state state)
+{
+	return (struct route_origin){&address->info, address->routes->source, state};
 }
 
 static int add_route(struct fib_router *router, const struct fib_rt *route)
@@ -119,31 +139,44 @@ static int add_route(struct fib_router *router, const struct fib_rt *route)
 	return fib__request_close(router, &request, error);
 }
 
-/* Add the routes of @roles, noting which were not there yet. */
-static int add_routes(struct fib_router *router, const struct link_address *address, uint32_t flags,
-		      unsigned int roles)
+/* @flags are those of each delete. */
+static void remove_routes(struct fib_router *router, struct route_origin origin, unsigned int roles,
+			  uint32_t flags)
 {
 	struct brought_route brought;
-	address->routes->added = 0;
 	for (enum role role = 0; role < ROLES; role++) {
-		if (!(roles >> role & 1) || !describe(address, flags, role, &brought))
+		if (!(roles >> role & 1) || !describe(&origin, role, &brought))
 			continue;
-		const int error = add_route(router, &brought.route);
-		if (!error)
-			address->routes->added |= (uint8_t)(1 << role);
-		else if (error != -EEXIST)
-			return error;
+		brought.route.flags = flags;
+		fib__route_delete(router, &brought.route, false);
 	}
-	return 0;
 }
 
-static void remove_routes(struct fib_router *router, const struct link_address *address,
-			  uint32_t flags, unsigned int roles)
+static void remove_added(struct fib_router *router, struct brought_routes *routes,
+			 struct route_origin origin)
+{
+	remove_routes(router, origin, routes->added, FIB_RT_EXACT);
+	routes->added = 0;
+}
+
+/* Add the routes of @roles, all or none, noting which were not there yet. */
+static int add_routes(struct fib_router *router, struct brought_routes *routes,
+		      struct route_origin origin, unsigned int roles)
 {
 	struct brought_route brought;
-	for (enum role role = 0; role < ROLES; role++)
-		if ((roles >> role & 1) && describe(address, flags, role, &brought))
-			fib__route_delete(router, &brought.route, false);
+	routes->added = 0;
+	for (enum role role = 0; role < ROLES; role++) {
+		if (!(roles >> role & 1) || !describe(&origin, role, &brought))
+			continue;
+		const int error = add_route(router, &brought.route);
+		if (!error) {
+			routes->added |= (uint8_t)(1 << role);
+		} else if (error != -EEXIST) {
+			remove_added(router, routes, origin);
+			return error;
+		}
+	}
+	return 0;
 }
 
 static struct treap *claims_of(struct link *link, const struct link_address *address)
@@ -154,9 +187,11 @@ static struct treap *claims_of(struct link *link, const struct link_address *add
 static void claim(struct link *link, const struct link_address *address)
 {
 	struct brought_routes *routes = address->routes;
+	const struct route_origin origin = origin_of(
+		address, (struct link_state){.flags = FIB_LINK_UP | FIB_LINK_FORWARDING6});
 	struct brought_route brought;
 	for (enum role role = 0; role < ROLES; role++) {
-		if (!describe(address, FIB_LINK_UP | FIB_LINK_FORWARDING6, role, &brought))
+		if (!describe(&origin, role, &brought))
 			continue;
 		const struct fib_rt *route = &brought.route;
 		const uint64_t rest = (uint64_t)route->source.addr.v4.s_addr << 32 |
@@ -196,7 +231,7 @@ void fib__connected_free(struct fib_router *router, struct link *link, struct li
 void fib__connected_undo(struct fib_router *router, struct link *link, struct link_address *address)
 {
 	if (address->routes)
-		remove_routes(router, address, link->flags, address->routes->added);
+		remove_added(router, address->routes, origin_of(address, state_of(link)));
 	fib__connected_free(router, link, address);
 }
 
@@ -204,7 +239,8 @@ void fib__connected_remove(struct fib_router *router, struct link *link,
 			   struct link_address *address)
 {
 	if (address->routes)
-		remove_routes(router, address, link->flags, drop_claims(link, address));
+		remove_routes(router, origin_of(address, state_of(link)),
+			      drop_claims(link, address), 0);
 	fib__connected_free(router, link, address);
 }
 
@@ -225,9 +261,72 @@ int fib__connected_add(struct fib_router *router, struct link *link, struct link
 		return -ENOMEM;
 	*address->routes = (struct brought_routes){.source = primary_of(link, &address->info)};
 	claim(link, address);
-	const int error = add_routes(router, address, link->flags, ALL_ROLES);
+	const int error =
+		add_routes(router, address->routes, origin_of(address, state_of(link)), ALL_ROLES);
 	if (error)
-		fib__connected_undo(router, link, address);
+		fib__connected_free(router, link, address);
+	return error;
+}
+
+/* Make @to, whose routes have been added, the address's origin, and remove those that it lacks. */
+static void change_origin(struct fib_router *router, struct link *link,
+			  struct link_address *address, struct route_origin to)
+{
+	const struct route_origin from = origin_of(address, to.link);
+	const unsigned int unclaimed = drop_claims(link, address);
+	unsigned int gone = 0;
+	for (enum role role = 0; role < ROLES; role++) {
+		struct brought_route old, now;
+		if (!describe(&from, role, &old))
+			continue;
+		if (!describe(&to, role, &now) || !address_equal(&from.source, &to.source))
+			gone |= unclaimed & 1U << role;
+		else if (old.route.metric != now.route.metric)
+			gone |= 1U << role;
+	}
+	remove_routes(router, from, gone, FIB_RT_EXACT);
+	address->info = *to.info;
+	address->routes->source = to.source;
+	claim(link, address);
+}
+
+int fib__connected_change(struct fib_router *router, struct link *link,
+			  struct link_address *address, const struct fib_ifaddr *info)
+{
+	const struct route_origin to = {info, address->routes->source, state_of(link)};
+	const int error = add_routes(router, address->routes, to, ALL_ROLES);
+	if (!error)
+		change_origin(router, link, address, to);
+	return error;
+}
+
+/* The origin of @address once @heir is the primary of its subnet. It points into @room. */
+static struct route_origin promoted(const struct link *link, const struct link_address *address,
+				    const struct link_address *heir, struct fib_ifaddr *room)
+{
+	*room = address->info;
+	if (address == heir)
+		room->flags &= ~(uint32_t)FIB_IFADDR_SECONDARY;
+	return (struct route_origin){room, address_of(&heir->info.local), state_of(link)};
+}
+
+int fib__connected_promote(struct fib_router *router, struct link *link,
+			   const struct link_address *primary)
+{
+	const struct fib_prefix subnet = fib__subnet_of(&primary->info);
+	struct link_address *heir = fib__addresses_in_subnet(link, &subnet, primary), *end = heir;
+	struct fib_ifaddr info;
+	int error = 0;
+	for (; end && !error; end = fib__addresses_in_subnet(link, &subnet, end))
+		error = add_routes(router, end->routes, promoted(link, end, heir, &info),
+				   ALL_ROLES);
+	for (struct link_address *at = heir; at != end;
+	     at = fib__addresses_in_subnet(link, &subnet, at)) {
+		if (error)
+			remove_added(router, at->routes, promoted(link, at, heir, &info));
+		else
+			change_origin(router, link, at, promoted(link, at, heir, &info));
+	}
 	return error;
 }
 
@@ -237,43 +336,72 @@ static unsigned int anycast_roles(const struct link_address *address)
 	return address->info.local.family == AF_INET6 ? 1U << ROLE_EDGE : 0;
 }
 
-static void undo_through(struct fib_router *router, struct link *link, uint32_t flags,
-			 const struct link_address *last)
+/* The roles in which @address may gain a route when @link gets into @state. */
+static unsigned int gained_roles(const struct link *link, const struct link_address *address,
+				 struct link_state state)
+{
+	if (state.vrf == link->vrf)
+		return state.flags & ~link->flags & FIB_LINK_UP ? ALL_ROLES
+								: anycast_roles(address);
+	return (state.flags & FIB_LINK_UP) &&
+			       fib__address_outlasts_down(&address->info, state.flags)
+		       ? ALL_ROLES
+		       : 0;
+}
+
+static bool may_gain_routes(const struct link *link, struct link_state state)
+{
+	return state.vrf != link->vrf ||
+	       (state.flags & ~link->flags & (FIB_LINK_UP | FIB_LINK_FORWARDING6));
+}
+
+/* @end may be NULL. */
+static void cancel_until(struct fib_router *router, const struct link *link,
+			 struct link_state state, const struct link_address *end)
 {
 	const struct link_address *address;
 	cds_list_for_each_entry (address, &link->addresses, on_link) {
-		if (address->routes)
-			remove_routes(router, address, flags, address->routes->added);
-		if (address == last)
+		if (address == end)
 			return;
+		if (address->routes)
+			remove_added(router, address->routes, origin_of(address, state));
 	}
 }
 
-int fib__connected_prepare(struct fib_router *router, struct link *link, uint32_t flags)
+int fib__connected_prepare(struct fib_router *router, const struct link *link,
+			   struct link_state state)
 {
-	const uint32_t gained = flags & ~link->flags;
 	const struct link_address *address;
-	if (!(gained & (FIB_LINK_UP | FIB_LINK_FORWARDING6)))
+	if (!may_gain_routes(link, state))
 		return 0;
 	cds_list_for_each_entry (address, &link->addresses, on_link) {
-		const unsigned int roles =
-			gained & FIB_LINK_UP ? ALL_ROLES : anycast_roles(address);
-		const int error = address->routes ? add_routes(router, address, flags, roles) : 0;
+		if (!address->routes)
+			continue;
+		const int error = add_routes(router, address->routes, origin_of(address, state),
+					     gained_roles(link, address, state));
 		if (error) {
-			undo_through(router, link, flags, address);
+			cancel_until(router, link, state, address);
 			return error;
 		}
 	}
 	return 0;
 }
 
-/* A link that goes down loses its routes with their paths, so this concerns forwarding alone. */
-void fib__connected_settle(struct fib_router *router, struct link *link, uint32_t old_flags)
+void fib__connected_cancel(struct fib_router *router, const struct link *link,
+			   struct link_state state)
 {
+	if (may_gain_routes(link, state))
+		cancel_until(router, link, state, NULL);
+}
+
+/* A link that goes down loses its routes with their paths, so this concerns forwarding alone. */
+void fib__connected_settle(struct fib_router *router, const struct link *link, uint32_t old_flags)
+{
+	const struct link_state old = {old_flags, link->vrf};
 	const struct link_address *address;
 	if (!(old_flags & ~link->flags & FIB_LINK_FORWARDING6))
 		return;
 	cds_list_for_each_entry (address, &link->addresses, on_link)
 		if (address->routes)
-			remove_routes(router, address, old_flags, anycast_roles(address));
+			remove_routes(router, origin_of(address, old), anycast_roles(address), 0);
 }

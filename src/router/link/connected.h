@@ -5,6 +5,12 @@
 
 #include "router/registry/addresses.h"
 
+/* What those routes take from their link. */
+struct link_state {
+	uint32_t flags;
+	const struct link *vrf;
+};
+
 /* Add the routes of a new address that is not yet on @link: all of them, or none. */
 int fib__connected_add(struct fib_router *router, struct link *link, struct link_address *address);
 
@@ -20,10 +26,23 @@ void fib__connected_remove(struct fib_router *router, struct link *link,
 void fib__connected_free(struct fib_router *router, struct link *link,
 			 struct link_address *address);
 
-/* Add the routes that the addresses of @link bring once it has @flags: all of them, or none. */
-int fib__connected_prepare(struct fib_router *router, struct link *link, uint32_t flags);
+/* Give an address the settings of @info, and its routes with it: all of them, or none. */
+int fib__connected_change(struct fib_router *router, struct link *link,
+			  struct link_address *address, const struct fib_ifaddr *info);
+
+/* Have the next address of its subnet take over the secondaries of @primary: all, or none. */
+int fib__connected_promote(struct fib_router *router, struct link *link,
+			   const struct link_address *primary);
+
+/* Add the routes that the addresses of @link bring once it is in @state: all of them, or none. */
+int fib__connected_prepare(struct fib_router *router, const struct link *link,
+			   struct link_state state);
+
+/* Take that back, if a later step fails. */
+void fib__connected_cancel(struct fib_router *router, const struct link *link,
+			   struct link_state state);
 
 /* Remove the routes that they brought while it had @old_flags, and bring no more. */
-void fib__connected_settle(struct fib_router *router, struct link *link, uint32_t old_flags);
+void fib__connected_settle(struct fib_router *router, const struct link *link, uint32_t old_flags);
 
 #endif

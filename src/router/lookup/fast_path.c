@@ -4,19 +4,21 @@
  * usual flow on the spot: default rules, no local route, and a plain live route in main. All other
  * flows go on to fib__decide().
  */
+#include "router/lookup/fast_path.h"
+
 #include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
 
-#define CHUNK 64
-
-static NOINLINE void decide_in_full(const struct fib_router *router, const struct fib_flow *flow,
-				    const struct known_value *known, size_t known_count,
-				    struct fib_decision *out)
+/* Return: the flow's route, or NULL. */
+static NOINLINE const struct route_attrs *
+decide_in_full(const struct fib_router *router, const struct fib_flow *flow,
+	       const struct known_value *known, size_t known_count, struct fib_decision *out)
 {
 	struct flow_query query = {
 		.router = router, .flow = flow, .known = known, .known_count = known_count};
 	struct resolution answer;
 	fib__decide(&query, &answer, out);
+	return answer.attrs;
 }
 
 /* What holds for all flows of one family, for as long as the epoch does. */
@@ -38,14 +40,17 @@ ALWAYS_INLINE struct batch_context context_of(const struct fib_router *router,
 /* Return: whether @main, the main table's value, was enough to decide. */
 ALWAYS_INLINE bool decide_plain(const struct batch_context *context, bool v6,
 				const struct fib_flow *flow, uint32_t main,
-				struct fib_decision *out)
+				struct fib_decision *out, const struct route_attrs **route)
 {
+	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)))
+		return false;
 	if (main == FIB_MISS) {
+		*route = NULL;
 		*out = (struct fib_decision){.error = -ENETUNREACH};
 		return context->main_is_last;
 	}
 	const struct route_attrs *attrs = FOLLOW(context->slots->at[main].attrs);
-	if (unlikely(attrs->type != FIB_TYPE_UNICAST || attrs->tos || flow->oif))
+	if (unlikely(attrs->type != FIB_TYPE_UNICAST || attrs->tos))
 		return false;
 	if (v6 && unlikely(FOLLOW(attrs->has_peer) || flow->dst.v6.s6_addr[0] >= 0xfe ||
 			   flow->dst.v6.s6_addr[0] == 0))
@@ -55,7 +60,8 @@ ALWAYS_INLINE bool decide_plain(const struct batch_context *context, bool v6,
 		adjacency = fib__pick_adjacency(context->router, attrs->nexthop, flow);
 	if (unlikely(!adjacency || adjacency->decision.error))
 		return false;
-	fill_decision(attrs, adjacency, out);
+	fill_decision(attrs, adjacency, mtu_use_of(v6, flow), out);
+	*route = attrs;
 	return true;
 }
 
@@ -71,7 +77,8 @@ ALWAYS_INLINE bool decide_one(const struct fib_router *router, bool v6, const st
 		return false;
 	const uint32_t main = best_value(family->standard[TABLE_MAIN], flow);
 	const struct batch_context context = context_of(router, family);
-	return decide_plain(&context, v6, flow, main, out) &&
+	const struct route_attrs *route;
+	return decide_plain(&context, v6, flow, main, out, &route) &&
 	       local_version == FOLLOW(local->version) && epoch == FOLLOW(router->epoch);
 }
 
@@ -129,7 +136,7 @@ ALWAYS_INLINE void best_values(const struct router_table *table, bool v6,
 /* Return: false if the local table changed meanwhile, which leaves the decisions in doubt. */
 ALWAYS_INLINE bool decide_lanes(const struct fib_router *router, bool v6,
 				const struct fib_flow *flows, const struct family_lanes *lanes,
-				struct fib_decision *out)
+				struct fib_decision *out, const struct route_attrs **routes)
 {
 	const struct family_state *family = &router->families[v6];
 	const bool shortcut = FOLLOW(family->shortcut);
@@ -146,18 +153,19 @@ ALWAYS_INLINE bool decide_lanes(const struct fib_router *router, bool v6,
 	for (size_t i = 0; i < lanes->count; i++) {
 		const size_t at = lanes->index[i];
 		if (likely(shortcut && local[i] == FIB_MISS &&
-			   decide_plain(&context, v6, &flows[at], main[i], &out[at])))
+			   decide_plain(&context, v6, &flows[at], main[i], &out[at], &routes[at])))
 			continue;
 		known[TABLE_LOCAL].value = local[i];
 		known[TABLE_MAIN].value = main[i];
-		decide_in_full(router, &flows[at], known, known_count, &out[at]);
+		routes[at] = decide_in_full(router, &flows[at], known, known_count, &out[at]);
 	}
 	return !shortcut || known[TABLE_LOCAL].version == FOLLOW(known[TABLE_LOCAL].table->version);
 }
 
 /* Decide those of @n flows that are of one family. Return: their number, or 0 to try again. */
 ALWAYS_INLINE size_t decide_family(const struct fib_router *router, bool v6,
-				   const struct fib_flow *flows, struct fib_decision *out, size_t n)
+				   const struct fib_flow *flows, struct fib_decision *out,
+				   const struct route_attrs **routes, size_t n)
 {
 	struct family_lanes lanes;
 	size_t count = 0;
@@ -170,30 +178,41 @@ ALWAYS_INLINE size_t decide_family(const struct fib_router *router, bool v6,
 		count += flows[i].family == (v6 ? AF_INET6 : AF_INET);
 	}
 	lanes.count = count;
-	return count && decide_lanes(router, v6, flows, &lanes, out) ? count : 0;
+	return count && decide_lanes(router, v6, flows, &lanes, out, routes) ? count : 0;
 }
 
-static void decide_chunk(const struct fib_router *router, const struct fib_flow *flows,
-			 struct fib_decision *out, size_t n)
+void fib__decide_chunk(const struct fib_router *router, const struct fib_flow *flows,
+		       struct fib_decision *out, const struct route_attrs **routes, size_t n)
 {
 	const uint32_t epoch = FOLLOW(router->epoch);
 	size_t done = 0;
 	bool v6 = flows[0].family == AF_INET6;
 	for (int pass = 0; pass < 2 && done < n; pass++, v6 = !v6)
-		done += v6 ? decide_family(router, true, flows, out, n)
-			   : decide_family(router, false, flows, out, n);
+		done += v6 ? decide_family(router, true, flows, out, routes, n)
+			   : decide_family(router, false, flows, out, routes, n);
 	if (unlikely(epoch != FOLLOW(router->epoch) || done < n))
 		for (size_t i = 0; i < n; i++)
-			decide_in_full(router, &flows[i], NULL, 0, &out[i]);
+			routes[i] = decide_in_full(router, &flows[i], NULL, 0, &out[i]);
 }
 
 void fib_router_lookup_batch(const struct fib_router *router, const struct fib_flow *flows,
 			     struct fib_decision *out, size_t n)
 {
+	const struct route_attrs *routes[CHUNK];
 	read_section_enter(router->flavor);
 	for (size_t done = 0; done < n; done += CHUNK)
-		decide_chunk(router, flows + done, out + done, MIN(CHUNK, n - done));
+		fib__decide_chunk(router, flows + done, out + done, routes, MIN(CHUNK, n - done));
 	read_section_leave(router->flavor);
+}
+
+uint32_t fib_router_vrf_of(const struct fib_router *router, uint32_t ifindex)
+{
+	read_section_enter(router->flavor);
+	const struct link *link = link_find(router, ifindex);
+	const struct link *vrf = link ? FOLLOW(link->vrf) : NULL;
+	const uint32_t index = vrf ? vrf->node.key : 0;
+	read_section_leave(router->flavor);
+	return index;
 }
 
 void fib_router_read_lock(const struct fib_router *router)

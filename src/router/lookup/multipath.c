@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The flow hash, and hash-threshold selection (RFC 2992). */
+/* The flow hash, and selection by hash threshold (RFC 2992) or by bucket. */
 #include "router/lookup/multipath.h"
 
 #include "base/hash.h"
@@ -33,6 +33,12 @@ const struct adjacency *fib__first_adjacency(const struct path_set *paths, uint3
 	return NULL;
 }
 
+ALWAYS_INLINE const struct adjacency *live_adjacency(const struct nexthop_path *path)
+{
+	const struct adjacency *adjacency = FOLLOW(path->adjacency);
+	return adjacency && !(FOLLOW(adjacency->state) & FIB_PATH_DEAD) ? adjacency : NULL;
+}
+
 static const struct adjacency *pick_by_hash(const struct fib_router *router,
 					    const struct path_set *paths,
 					    const struct fib_flow *flow)
@@ -42,11 +48,19 @@ static const struct adjacency *pick_by_hash(const struct fib_router *router,
 	const uint32_t hash = flow->flags & FIB_FLOW_HASHED
 				      ? flow->hash
 				      : fib_hash_flow(flow, fields, router->hash_seed);
+	if (unlikely(paths->bucket_count)) {
+		const size_t bucket = (size_t)((uint64_t)(hash >> 1) * paths->bucket_count >> 31);
+		const struct adjacency *owner =
+			live_adjacency(&paths->at[FOLLOW(buckets_of(paths)->owners[bucket])]);
+		/* While its owner is dead, a bucket goes by the ranges of the live paths. */
+		if (likely(owner))
+			return owner;
+	}
 	const struct nexthop_path *path = paths->at;
 	for (size_t n = paths->count; n > 1; n -= n / 2)
 		path += FOLLOW(path[n / 2 - 1].bound) <= hash >> 1 ? n / 2 : 0;
-	const struct adjacency *adjacency = FOLLOW(path->adjacency);
-	if (likely(adjacency && !(FOLLOW(adjacency->state) & FIB_PATH_DEAD)))
+	const struct adjacency *adjacency = live_adjacency(path);
+	if (likely(adjacency))
 		return adjacency;
 	/* All are dead, or the writer is sharing the hashes out again. */
 	return fib__first_adjacency(paths, 0, FIB_PATH_DEAD);
@@ -56,9 +70,8 @@ static const struct adjacency *pick_by_hash(const struct fib_router *router,
 static const struct adjacency *pick_by_source(const struct path_set *paths, in_addr_t source)
 {
 	for (size_t i = 0; i < paths->count; i++) {
-		const struct adjacency *adjacency = FOLLOW(paths->at[i].adjacency);
-		if (adjacency && FOLLOW(adjacency->own_address) == source &&
-		    !(FOLLOW(adjacency->state) & FIB_PATH_DEAD))
+		const struct adjacency *adjacency = live_adjacency(&paths->at[i]);
+		if (adjacency && FOLLOW(adjacency->own_address) == source)
 			return adjacency;
 	}
 	return NULL;

@@ -13,7 +13,6 @@
 #define WAYS		 8
 #define LIFETIME_SECONDS 600
 #define MIN_MTU4	 552
-#define MIN_MTU6	 1280
 
 /* The adjacency's serial, the destination, and for some routes the source. */
 enum { KEY_ADJACENCY, KEY_DST, KEY_SRC = KEY_DST + 4, KEY_WORDS = KEY_SRC + 4 };

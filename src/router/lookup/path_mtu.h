@@ -5,6 +5,8 @@
 
 #include "router/lookup/types.h"
 
+#define MIN_MTU6 1280
+
 /* Drop the exceptions inside @dst on the adjacencies of @nexthop. */
 void fib__exceptions_drop_route(struct fib_router *router, const struct nexthop *nexthop,
 				const struct fib_prefix *dst);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The whole of route selection: rules, the merged local and main tables, filters and dead paths. A
- * table's index gives its best entry. Only if that is of no use to the flow does the search go to
- * the route store, which offers the other entries in order.
+ * The whole of route selection: VRFs, rules, the merged local and main tables, filters and dead
+ * paths. A table's index gives its best entry. Only if that is of no use to the flow does the
+ * search go to the route store, which offers the other entries in order.
  */
 #include "router/lookup/resolve.h"
 
@@ -38,13 +38,17 @@ static const struct adjacency *choose_adjacency(const struct table_search *searc
 	return fib__first_adjacency(FOLLOW(nexthop->paths), search->ifindex, FIB_PATH_DEAD);
 }
 
+ALWAYS_INLINE bool fits_tos(const struct route_attrs *attrs, const struct fib_flow *flow)
+{
+	const uint8_t tos_bits = attrs->tos > LEGACY_TOS_BITS ? DSCP_BITS : LEGACY_TOS_BITS;
+	return !attrs->tos || attrs->tos == (flow->tos & tos_bits);
+}
+
 static bool is_usable(struct table_search *search, uint32_t value)
 {
 	const struct flow_query *query = search->query;
 	const struct route_attrs *attrs = attrs_at(query->router, value);
-	const uint8_t tos_bits = attrs->tos > LEGACY_TOS_BITS ? DSCP_BITS : LEGACY_TOS_BITS;
-	if ((attrs->tos && attrs->tos != (query->flow->tos & tos_bits)) ||
-	    attrs->scope < query->min_scope)
+	if (!fits_tos(attrs, query->flow) || attrs->scope < query->min_scope)
 		return false;
 	search->attrs = attrs;
 	search->adjacency = NULL;
@@ -112,6 +116,19 @@ static uint32_t interface_of(const struct fib_flow *flow, bool *is_required)
 	return flow->oif ? flow->oif : flow->iif;
 }
 
+enum fib_verdict fib__judge_route(const struct flow_query *query, uint32_t value)
+{
+	bool is_required;
+	const uint32_t ifindex = interface_of(query->flow, &is_required);
+	struct table_search search = {.query = query};
+	if (!fits_tos(attrs_at(query->router, value), query->flow))
+		return FIB_VERDICT_OTHER_TOS;
+	if (!is_usable(&search, value))
+		return FIB_VERDICT_DEAD;
+	search.ifindex = is_required ? ifindex : 0;
+	return is_usable(&search, value) ? FIB_VERDICT_CHOSEN : FIB_VERDICT_OTHER_LINK;
+}
+
 /* Set the answer's attributes and adjacency; with @wants_prefix, its entry too. */
 static bool search_table(const struct flow_query *query, const struct router_table *table,
 			 bool wants_prefix, struct resolution *answer)
@@ -163,27 +180,37 @@ static bool search_merged(const struct flow_query *query, const struct family_st
 	return true;
 }
 
-static bool consult(const struct flow_query *query, const struct router_table *table,
-		    bool wants_prefix, struct resolution *answer)
+static enum fib_verdict consult(const struct flow_query *query, const struct router_table *table,
+				bool wants_prefix, struct resolution *answer)
 {
 	const struct family_state *family = &query->router->families[table->family == AF_INET6];
-	const uint32_t id = table->node.key;
-	const bool merged = FOLLOW(family->merged) && (id == FIB_RT_LOCAL || id == FIB_RT_MAIN);
+	const bool merged = table_is_merged(query->router, table);
 	if (!(merged ? search_merged(query, family, answer)
 		     : search_table(query, table, wants_prefix, answer)))
-		return false;
+		return FIB_VERDICT_NO_ROUTE;
 	const struct adjacency *adjacency = answer->adjacency;
 	const bool path_fails = adjacency && adjacency->decision.error && !answer->attrs->error;
-	answer->table = merged ? FIB_RT_MAIN : id;
+	answer->table = merged ? FIB_RT_MAIN : table->node.key;
 	answer->error = path_fails ? adjacency->decision.error : answer->attrs->error;
 	answer->type = path_fails ? adjacency->decision.type : answer->attrs->type;
-	return answer->type != FIB_TYPE_THROW;
+	return answer->type == FIB_TYPE_THROW ? FIB_VERDICT_THROWN : FIB_VERDICT_ANSWERED;
+}
+
+/* Return: whether @table, which gave @verdict, decided. */
+static bool conclude(const struct flow_query *query, const struct router_table *table,
+		     enum fib_verdict verdict, const struct resolution *answer)
+{
+	if (unlikely(query->tracer))
+		query->tracer->searched(query, table, verdict,
+					verdict == FIB_VERDICT_NO_ROUTE ? NULL : answer);
+	return verdict == FIB_VERDICT_ANSWERED;
 }
 
 bool fib__consult(const struct flow_query *query, const struct router_table *table,
 		  struct resolution *answer)
 {
-	return table && consult(query, table, query->wants_prefix, answer);
+	return table &&
+	       conclude(query, table, consult(query, table, query->wants_prefix, answer), answer);
 }
 
 static bool fail(struct resolution *answer, enum fib_type type, int error)
@@ -196,26 +223,51 @@ static bool fail(struct resolution *answer, enum fib_type type, int error)
 	return true;
 }
 
+/* As in Linux, the first path stands for an IPv4 route, whichever the flow takes. */
+static bool leaves_by_group(const struct resolution *answer, uint32_t group)
+{
+	const struct adjacency *adjacency = answer->adjacency;
+	if (answer->attrs->family == AF_INET)
+		adjacency = fib__first_adjacency(FOLLOW(answer->attrs->nexthop->paths), 0, 0);
+	return adjacency && adjacency->link && FOLLOW(adjacency->link->group) == group;
+}
+
 /* To suppress default routes alone, as is usual, the attributes tell enough. */
-static bool look_up(const struct flow_query *query, const struct rule *rule,
+static enum fib_verdict suppress(const struct fib_policy *policy, const struct resolution *answer)
+{
+	const uint32_t limit = policy->suppress_length;
+	if ((policy->flags & FIB_POLICY_SUPPRESS) &&
+	    (limit ? answer->entry.dst.len <= limit : answer->attrs->span == SPAN_DEFAULT))
+		return FIB_VERDICT_SUPPRESSED_LENGTH;
+	if ((policy->flags & FIB_POLICY_SUPPRESS_GROUP) &&
+	    leaves_by_group(answer, policy->suppress_group))
+		return FIB_VERDICT_SUPPRESSED_GROUP;
+	return FIB_VERDICT_ANSWERED;
+}
+
+static bool look_up(const struct flow_query *query, const struct rule *rule, const struct link *vrf,
 		    struct resolution *answer)
 {
-	const bool suppresses = rule->policy.flags & FIB_POLICY_SUPPRESS;
-	const uint32_t limit = rule->policy.suppress_length;
-	if (!consult(query, rule->table, query->wants_prefix || (suppresses && limit), answer))
+	if (!rule->table && !vrf)
 		return false;
-	if (!suppresses || answer->error)
-		return true;
-	return limit ? answer->entry.dst.len > limit : answer->attrs->span != SPAN_DEFAULT;
+	const struct router_table *table =
+		rule->table ? rule->table : vrf->tables[query->flow->family == AF_INET6];
+	enum fib_verdict verdict =
+		consult(query, table, query->wants_prefix || rule->policy.suppress_length, answer);
+	if (verdict == FIB_VERDICT_ANSWERED && !answer->error)
+		verdict = suppress(&rule->policy, answer);
+	return conclude(query, table, verdict, answer);
 }
 
 /* Return: whether @rule decided. */
 static bool act(const struct flow_query *query, const struct rule *rule, struct rule_scan *scan,
 		struct resolution *answer)
 {
+	if (unlikely(query->tracer))
+		query->tracer->matched(query->tracer, rule);
 	switch (rule->policy.action) {
 	case FIB_ACTION_LOOKUP:
-		return look_up(query, rule, answer);
+		return look_up(query, rule, scan->has_links ? scan->links.vrf : NULL, answer);
 	case FIB_ACTION_GOTO:
 		if (FOLLOW(rule->has_target))
 			scan->min_priority = rule->policy.target;
@@ -233,9 +285,12 @@ static bool act(const struct flow_query *query, const struct rule *rule, struct 
 	}
 }
 
-static bool run_rules(const struct flow_query *query, const struct family_state *family,
+/* @links is as for fib__scan_start(). */
+static bool run_rules(const struct flow_query *query, const struct flow_links *links,
 		      struct resolution *answer)
 {
+	const struct family_state *family =
+		&query->router->families[query->flow->family == AF_INET6];
 	if (FOLLOW(family->shortcut)) {
 		for (size_t i = 0; i < STANDARD_TABLES; i++)
 			if (fib__consult(query, family->standard[i], answer))
@@ -243,29 +298,56 @@ static bool run_rules(const struct flow_query *query, const struct family_state 
 		return false;
 	}
 	struct rule_scan scan;
-	fib__scan_start(&scan, query->router, FOLLOW(family->rules), query->flow);
+	fib__scan_start(&scan, query->router, FOLLOW(family->rules), query->flow, links);
 	for (const struct rule *rule; (rule = fib__scan_next(&scan));)
 		if (act(query, rule, &scan, answer))
 			return true;
+	if (unlikely(query->tracer))
+		query->tracer->matched(query->tracer, NULL);
 	return false;
+}
+
+/* For a flow that may be in a VRF. */
+static bool run_rules_in_vrf(const struct flow_query *query, struct resolution *answer)
+{
+	const struct fib_flow *flow = query->flow;
+	struct flow_links links;
+	if (!flow_links_find(query->router, flow, &links))
+		return fail(answer, FIB_TYPE_NONE, -ENODEV);
+	if (links.out.link && link_is_vrf(links.out.link)) {
+		/* A VRF as the output link selects a table, and no paths. */
+		struct fib_flow unbound = *flow;
+		struct flow_query rest = *query;
+		unbound.oif = 0;
+		rest.flow = &unbound;
+		return run_rules(&rest, &links, answer);
+	}
+	/* A member's link-local and multicast traffic stays in its VRF, whatever the rules. */
+	if (links.out.link && links.out.vrf && flow->family == AF_INET6 &&
+	    address_is_scoped(&flow->dst.v6))
+		return fib__consult(query, links.vrf->tables[1], answer);
+	return run_rules(query, &links, answer);
 }
 
 int fib__resolve(const struct flow_query *query, struct resolution *answer)
 {
-	const uint8_t family = query->flow->family;
-	if (!is_family(family))
+	const bool may_have_vrf =
+		FOLLOW(query->router->vrf_count) || (query->flow->flags & FIB_FLOW_VRF);
+	if (!is_family(query->flow->family))
 		fail(answer, FIB_TYPE_NONE, -EAFNOSUPPORT);
-	else if (!run_rules(query, &query->router->families[family == AF_INET6], answer))
+	else if (!(may_have_vrf ? run_rules_in_vrf(query, answer) : run_rules(query, NULL, answer)))
 		fail(answer, FIB_TYPE_NONE, -ENETUNREACH);
 	return answer->error;
 }
 
-static void write_decision(const struct resolution *answer, struct fib_decision *out)
+static void write_decision(const struct fib_flow *flow, const struct resolution *answer,
+			   struct fib_decision *out)
 {
 	if (answer->error)
 		*out = (struct fib_decision){.error = answer->error, .type = answer->type};
 	else
-		fill_decision(answer->attrs, answer->adjacency, out);
+		fill_decision(answer->attrs, answer->adjacency,
+			      mtu_use_of(flow->family == AF_INET6, flow), out);
 	out->table = answer->table;
 }
 
@@ -279,7 +361,7 @@ void fib__decide(struct flow_query *query, struct resolution *answer, struct fib
 		epoch = FOLLOW(router->epoch);
 		table_reads_start(&reads);
 		fib__resolve(query, answer);
-		write_decision(answer, out);
+		write_decision(query->flow, answer, out);
 		query->known_count = 0;
 	} while (unlikely(epoch != FOLLOW(router->epoch) || !table_reads_hold(&reads, router)));
 	query->reads = NULL;

@@ -17,6 +17,7 @@ struct flow_query {
 	const struct known_value *known;
 	size_t known_count;
 	struct table_reads *reads; /* NULL under the writers' lock */
+	struct tracer *tracer;	   /* NULL unless the lookup is being explained */
 	bool wants_prefix;	   /* the answer's entry must be filled */
 	bool for_gateway;	   /* paths without carrier count too */
 	uint8_t min_scope;
@@ -31,6 +32,17 @@ struct resolution {
 	uint8_t type;
 };
 
+struct rule;
+
+/* Told of each step of a lookup. */
+struct tracer {
+	/* @rule is NULL when there are no more. */
+	void (*matched)(struct tracer *tracer, const struct rule *rule);
+	/* @answer is the table's choice, or NULL. */
+	void (*searched)(const struct flow_query *query, const struct router_table *table,
+			 enum fib_verdict verdict, const struct resolution *answer);
+};
+
 /* Run the rules. Return: @answer->error. */
 int fib__resolve(const struct flow_query *query, struct resolution *answer);
 
@@ -38,17 +50,36 @@ int fib__resolve(const struct flow_query *query, struct resolution *answer);
 bool fib__consult(const struct flow_query *query, const struct router_table *table,
 		  struct resolution *answer);
 
+/* Why a route that covers the flow is of no use to it, or else FIB_VERDICT_CHOSEN. */
+enum fib_verdict fib__judge_route(const struct flow_query *query, uint32_t value);
+
+/* Whether a search of @table is one of the local and main tables together. */
+static inline bool table_is_merged(const struct fib_router *router,
+				   const struct router_table *table)
+{
+	return FOLLOW(router->families[table->family == AF_INET6].merged) &&
+	       (table->node.key == FIB_RT_LOCAL || table->node.key == FIB_RT_MAIN);
+}
+
 /* Resolve until no change has come between, and write the decision. It changes @query. */
 void fib__decide(struct flow_query *query, struct resolution *answer, struct fib_decision *out);
 
+ALWAYS_INLINE enum mtu_use mtu_use_of(bool v6, const struct fib_flow *flow)
+{
+	return v6 ? (flow->iif ? MTU_IPV6_FORWARDED : MTU_IPV6) : MTU_IPV4;
+}
+
 /* For a route and an adjacency without an error. */
 ALWAYS_INLINE void fill_decision(const struct route_attrs *attrs, const struct adjacency *adjacency,
-				 struct fib_decision *out)
+				 enum mtu_use use, struct fib_decision *out)
 {
+	const uint32_t mtu = FOLLOW(attrs->mtu);
 	*out = adjacency->decision;
 	out->type = attrs->type;
 	out->table = attrs->table;
-	out->mtu = attrs->mtu ? attrs->mtu : FOLLOW(adjacency->mtu);
+	out->mtu = mtu && !(use == MTU_IPV6_FORWARDED && attrs->mtu_is_unlocked)
+			   ? mtu
+			   : FOLLOW(adjacency->mtu[use]);
 	if (unlikely(FOLLOW(attrs->source_family))) {
 		out->source_family = attrs->family;
 		out->source = attrs->source;

@@ -19,21 +19,44 @@
 
 /* Beside enum fib_path_flags. */
 enum private_path_flags {
-	PATH_DOWN = 1 << 16,	      /* dead by more than loss of carrier */
-	PATH_HAS_ROUTE_MTU = 1 << 17, /* its MTU is that of the IPv6 route that it joined as */
+	PATH_DOWN = 1 << 16,		 /* dead by more than loss of carrier */
+	PATH_HAS_ROUTE_MTU = 1 << 17,	 /* its MTU is that of the IPv6 route that it joined as */
+	PATH_IGNORES_DORMANCY = 1 << 18, /* it was added while its link was dormant */
 	/* Those that tell one path from another, rather than give its state. */
-	PATH_OPTIONS = FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY | PATH_HAS_ROUTE_MTU,
-	PATH_PUBLIC = FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY | FIB_PATH_DEAD | FIB_PATH_LINKDOWN,
+	PATH_PUBLIC_OPTIONS = FIB_PATH_ONLINK | FIB_PATH_OWN_GATEWAY | FIB_PATH_MTU_UNLOCKED,
+	PATH_OPTIONS = PATH_PUBLIC_OPTIONS | PATH_HAS_ROUTE_MTU | PATH_IGNORES_DORMANCY,
+	PATH_PUBLIC = PATH_PUBLIC_OPTIONS | FIB_PATH_DEAD | FIB_PATH_LINKDOWN,
 };
 
 /* The paths of IPv4 multipath routes follow the link's addresses, so they are listed apart. */
 enum adjacency_list { ADJACENCIES_PLAIN, ADJACENCIES_MULTIPATH, ADJACENCY_LISTS };
 
+/* Rules hold names, which outlast the links that bear them. */
+struct link_name {
+	struct set_node node;
+	uint32_t id; /* not 0 */
+	uint32_t refs;
+	uint32_t rule_refs; /* shared */
+	struct link *link;  /* shared */
+	char text[FIB_NAME_SIZE];
+};
+
+struct altnames {
+	size_t count;
+	struct link_name *at[];
+};
+
 struct link {
-	struct set_node node; /* the index */
-	uint32_t name_id;     /* shared */
-	uint32_t flags, mtu;
-	struct link_name *name;
+	struct set_node node;		/* the index */
+	uint32_t flags;			/* shared */
+	struct link *vrf;		/* shared: the VRF that it is, or is a member of */
+	struct router_table *tables[2]; /* of a VRF */
+	struct link_name *name;		/* shared */
+	struct altnames *altnames;	/* shared; NULL for none */
+	uint32_t group;			/* shared */
+	bool has_ipv4;			/* shared: it has an address */
+	uint32_t mtu, mtu6;
+	struct cds_list_head members; /* of a VRF; in a member, its place among them */
 	struct cds_list_head adjacencies[ADJACENCY_LISTS];
 	struct cds_list_head addresses; /* oldest first */
 	struct treap by_address[2], by_subnet, brought_routes[2];
@@ -43,14 +66,17 @@ struct link {
 	bool stale;
 };
 
+/* The kinds of flow that can get different MTUs from one path. */
+enum mtu_use { MTU_IPV4, MTU_IPV6, MTU_IPV6_FORWARDED, MTU_USES };
+
 /* A gateway on a link. The next hop that made it owns it, and groups borrow it. */
 struct adjacency {
 	/* Prefilled. A lookup adds the route's type, table and source, and the MTU. */
 	struct fib_decision decision;
-	uint32_t mtu;	       /* shared */
-	uint32_t state;	       /* shared */
-	in_addr_t own_address; /* shared: in an IPv4 multipath route, what this host sends from */
-	uint32_t serial;       /* what path MTU exceptions know it by */
+	uint32_t mtu[MTU_USES]; /* shared */
+	uint32_t state;		/* shared */
+	in_addr_t own_address;	/* shared: in an IPv4 multipath route, what this host sends from */
+	uint32_t serial;	/* what path MTU exceptions know it by */
 	struct fib_path spec;
 	struct link *link;
 	struct nexthop *owner;
@@ -59,6 +85,9 @@ struct adjacency {
 	struct fib_router *router; /* set if the release hook is due for it */
 	struct deferred release;
 	bool has_exceptions;
+	bool is_attached; /* its user word is the attach hook's */
+	bool is_leaving;  /* its link is changing VRF, so new routes are to take no notice of it */
+	uint64_t encap_data[];
 };
 
 struct nexthop_path {
@@ -70,8 +99,14 @@ struct nexthop_path {
 };
 
 struct path_set {
-	size_t count;
+	uint32_t count;
+	uint32_t bucket_count; /* not 0: a struct bucket_table follows the paths */
 	struct nexthop_path at[];
+};
+
+struct bucket_table {
+	uint32_t idle_timer, unbalanced_timer;
+	uint16_t owners[]; /* shared: positions among the paths */
 };
 
 /* An object, a group, or the inline paths of routes, which are shared by content. */
@@ -86,9 +121,10 @@ struct nexthop {
 	uint32_t ipv6_users, host_users; /* those that restrict a replacement */
 	enum fib_nexthop_kind kind;
 	uint8_t family, protocol;
-	bool to_host;	/* of local routes, which the state of the link does not concern */
-	bool is_shared; /* in the router's set of inline next hops */
-	bool is_orphan; /* its routes are to be removed */
+	uint16_t position; /* among the paths of the group whose buckets were last set */
+	bool to_host;	   /* of local routes, which the state of the link does not concern */
+	bool is_shared;	   /* in the router's set of inline next hops */
+	bool is_orphan;	   /* its routes are to be removed */
 	bool stale;
 };
 
@@ -102,15 +138,24 @@ struct prefix_bag {
 	uint8_t key_size;
 };
 
+/* What few routes have. It follows its attributes in memory, and the metrics follow it. */
+struct route_extras {
+	uint64_t expires;
+	const void *metrics;
+	uint16_t metrics_size;
+	struct treap_node by_expiry;
+};
+
 struct route_attrs {
 	struct nexthop *nexthop; /* NULL if the route needs none */
 	uint32_t table;
-	uint32_t mtu;
+	uint32_t mtu; /* shared */
 	uint8_t type, tos, span;
 	uint8_t source_family; /* shared: 0 once the address has gone */
 	bool has_peer; /* shared: an IPv6 route of it has been followed by one of equal metric */
 	uint8_t family, scope, protocol;
 	union fib_address source;
+	bool mtu_is_unlocked;
 	int32_t error;
 	uint32_t metric;
 	uint32_t age; /* orders the IPv6 routes of one metric */
@@ -124,6 +169,7 @@ struct route_attrs {
 	struct prefix_bag prefixes;    /* of its routes */
 	struct cds_list_head in_users; /* of its next hop, or in the router's IPv6 rejects */
 	struct treap_node by_source;
+	struct route_extras *extras; /* NULL for none */
 	struct fib_router *router;
 	struct deferred release;
 };
@@ -162,6 +208,28 @@ ALWAYS_INLINE struct link *link_find(const struct fib_router *router, uint32_t i
 {
 	struct set_node *node = fib__set_find(&router->links, ifindex, NULL, NULL);
 	return node ? CONTAINER_OF(node, struct link, node) : NULL;
+}
+
+static inline struct nexthop *object_find(const struct fib_router *router, uint32_t id)
+{
+	struct set_node *node = fib__set_find(&router->objects, id, NULL, NULL);
+	return node ? CONTAINER_OF(node, struct nexthop, node) : NULL;
+}
+
+ALWAYS_INLINE bool link_is_vrf(const struct link *link)
+{
+	return link->tables[0] != NULL;
+}
+
+/* The table of @vrf, or @otherwise if that is NULL. */
+static inline uint32_t vrf_table_or(const struct link *vrf, uint32_t otherwise)
+{
+	return vrf ? vrf->tables[0]->node.key : otherwise;
+}
+
+ALWAYS_INLINE struct bucket_table *buckets_of(const struct path_set *paths)
+{
+	return (struct bucket_table *)&paths->at[paths->count];
 }
 
 /* The slots are read after the value was, so they are new enough to hold it. */

@@ -10,8 +10,26 @@ static inline bool adjacency_is_live(const struct adjacency *adjacency)
 	return adjacency && !(adjacency->state & FIB_PATH_DEAD);
 }
 
+static inline uint64_t adjacency_word(const struct adjacency *adjacency)
+{
+	return adjacency->is_attached ? adjacency->decision.user : adjacency->spec.user;
+}
+
 /* Check the form of a path for @family, and clear what it does not use. Return: 0 or -EINVAL. */
 int fib__path_normalise(struct fib_path *path, uint8_t family);
+
+static inline bool encap_is_valid(const struct fib_encap *encap)
+{
+	return !encap->size || (encap->type && encap->data);
+}
+
+static inline bool encap_equal(const struct fib_encap *a, const struct fib_encap *b)
+{
+	return a->type == b->type && bytes_equal(a->data, a->size, b->data, b->size);
+}
+
+/* Whether @adjacency was made from a path like the normalised @spec. */
+bool fib__adjacency_is_of(const struct adjacency *adjacency, const struct fib_path *spec);
 
 /* An adjacency of @owner, as yet without a path or a state. NULL if there is no memory. */
 struct adjacency *fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
@@ -25,6 +43,9 @@ void fib__adjacency_follow_link(struct adjacency *adjacency, bool is_down);
 
 /* The same for that of an object, which is down only under FIB_ROUTER_KEEP_NEXTHOPS. */
 void fib__adjacency_follow_as_object(const struct fib_router *router, struct adjacency *adjacency);
+
+/* Whether the link has a carrier as far as this adjacency goes. */
+bool fib__adjacency_has_carrier(const struct adjacency *adjacency);
 
 /* Whether loss of carrier makes it dead. */
 bool fib__adjacency_needs_carrier(const struct adjacency *adjacency);

@@ -18,7 +18,9 @@ static bool is_reported_down(const struct adjacency *adjacency, const struct fib
 	/* With an address on the link, only loss of carrier can have killed it. */
 	if (adjacency->owner->family == AF_INET && fib__addresses_have_fresh_ipv4(adjacency->link))
 		return false;
-	if (adjacency->link->flags & FIB_LINK_CARRIER)
+	if (adjacency->owner->family == AF_INET6 && (adjacency->link->flags & FIB_LINK_NO_IPV6))
+		return true;
+	if (fib__adjacency_has_carrier(adjacency))
 		return adjacency->owner->family == AF_INET;
 	return !fib__adjacency_needs_carrier(adjacency) || (adjacency->state & PATH_DOWN);
 }
@@ -31,12 +33,8 @@ static bool has_paths(const struct set_node *node, const void *wanted)
 	    nexthop->to_host != given->to_host)
 		return false;
 	for (size_t i = 0; i < given->count; i++) {
-		const struct fib_path *a = &nexthop->paths->at[i].adjacency->spec;
-		const struct fib_path *b = &given->paths[i];
-		if (a->ifindex != b->ifindex || a->weight != b->weight || a->mtu != b->mtu ||
-		    a->flags != (b->flags & PATH_OPTIONS) || a->user != b->user ||
-		    !address_equal(&a->gateway, &b->gateway) ||
-		    !address_equal(&a->source, &b->source))
+		const struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
+		if (adjacency->is_leaving || !fib__adjacency_is_of(adjacency, &given->paths[i]))
 			return false;
 	}
 	return true;
@@ -48,7 +46,9 @@ static uint32_t hash_paths(uint64_t hash, const struct inline_paths *given)
 		const struct fib_path *path = &given->paths[i];
 		hash = hash_bytes(hash, &path->gateway.addr, sizeof(path->gateway.addr));
 		hash = hash_word(hash, (uint64_t)path->ifindex << 32 | path->weight);
-		hash = hash_word(hash, path->user + path->mtu);
+		hash = hash_word(hash, path->user + path->mtu + ((uint64_t)path->realms << 32));
+		if (path->encap.size)
+			hash = hash_bytes(hash, path->encap.data, path->encap.size & ~3U);
 		if (path->source.family)
 			hash = hash_bytes(hash, &path->source.addr, sizeof(path->source.addr));
 	}
@@ -81,7 +81,7 @@ int fib__inline_paths_get(struct fib_router *router, const struct inline_paths *
 		return -ENOMEM;
 	const struct nexthop model = {
 		.node.key = key, .family = given->family, .to_host = given->to_host};
-	struct nexthop *nexthop = fib__nexthop_new(router, &model, given->count);
+	struct nexthop *nexthop = fib__nexthop_new(router, &model, given->count, 0);
 	if (!nexthop)
 		return -ENOMEM;
 	for (size_t i = 0; i < given->count; i++) {

@@ -17,10 +17,11 @@ static bool is_all_down(const struct nexthop *nexthop)
 
 static bool is_down_after(const struct adjacency *adjacency, enum link_event event)
 {
-	/* IPv6 takes a link back when it has a carrier, and IPv4 as soon as it is up. */
+	/* IPv6 takes a link back when it is fully in use, and IPv4 as soon as it is up. */
+	const uint32_t use = FIB_LINK_CARRIER | FIB_LINK_DORMANT | FIB_LINK_NO_IPV6;
 	if (event <= LINK_CAME_UP && adjacency->owner->family == AF_INET6)
 		return (adjacency->state & PATH_DOWN) &&
-		       !(adjacency->link->flags & FIB_LINK_CARRIER);
+		       (adjacency->link->flags & use) != FIB_LINK_CARRIER;
 	if (event == LINK_CHANGED)
 		return adjacency->state & PATH_DOWN;
 	if (event == LINK_WENT_DOWN)
@@ -32,14 +33,9 @@ static void update_inline(struct fib_router *router, struct adjacency *adjacency
 			  enum link_event event)
 {
 	struct nexthop *owner = adjacency->owner;
+	if (!(adjacency->link->flags & FIB_LINK_DORMANT))
+		adjacency->spec.flags &= ~(uint32_t)PATH_IGNORES_DORMANCY;
 	fib__adjacency_follow_link(adjacency, is_down_after(adjacency, event));
-	if (event == LINK_REMOVED) {
-		fib__nexthop_unshare(router, owner);
-		fib__path_attach(
-			CONTAINER_OF(adjacency->paths.next, struct nexthop_path, in_adjacency),
-			NULL);
-		fib__adjacency_retire(router, adjacency);
-	}
 	fib__nexthop_balance(owner);
 	/* An IPv4 route does not outlive any of its links. */
 	if ((event >= LINK_WENT_DOWN && is_all_down(owner)) ||
@@ -63,7 +59,8 @@ void fib__paths_follow_link(struct fib_router *router, struct link *link, int fa
 {
 	struct adjacency *adjacency, *next;
 	/* Any path that stays down sets it again. */
-	link->has_down_paths = false;
+	if (family != AF_INET6)
+		link->has_down_paths = false;
 	for (size_t list = 0; list < ADJACENCY_LISTS; list++) {
 		cds_list_for_each_entry_safe (adjacency, next, &link->adjacencies[list], on_link) {
 			if (adjacency->owner->id)
@@ -72,6 +69,31 @@ void fib__paths_follow_link(struct fib_router *router, struct link *link, int fa
 				update_inline(router, adjacency, event);
 		}
 	}
+}
+
+void fib__paths_mark_leaving(const struct link *link, bool is_leaving)
+{
+	struct adjacency *adjacency;
+	for (size_t list = 0; list < ADJACENCY_LISTS; list++)
+		cds_list_for_each_entry (adjacency, &link->adjacencies[list], on_link)
+			adjacency->is_leaving = is_leaving && !adjacency->owner->id;
+}
+
+static void update_leaving(struct fib_router *router, struct link *link, enum link_event event)
+{
+	struct adjacency *adjacency;
+	for (size_t list = 0; list < ADJACENCY_LISTS; list++)
+		cds_list_for_each_entry (adjacency, &link->adjacencies[list], on_link)
+			if (adjacency->is_leaving && !adjacency->owner->is_orphan)
+				update_inline(router, adjacency, event);
+}
+
+void fib__paths_leave_vrf(struct fib_router *router, struct link *link)
+{
+	update_leaving(router, link, LINK_FLUSHED);
+	if (link->flags & FIB_LINK_UP)
+		update_leaving(router, link, LINK_CAME_UP);
+	fib__paths_mark_leaving(link, false);
 }
 
 void fib__paths_follow_addresses(const struct link *link)

@@ -2,9 +2,10 @@
 /* Paths change in place, so that taking one out needs no memory and no time for each route. */
 #include "router/nexthop/nexthop.h"
 
-static size_t paths_size(size_t count)
+static size_t paths_size(size_t count, size_t bucket_count)
 {
-	return sizeof(struct path_set) + count * sizeof(struct nexthop_path);
+	return sizeof(struct path_set) + count * sizeof(struct nexthop_path) +
+	       (bucket_count ? sizeof(struct bucket_table) + bucket_count * sizeof(uint16_t) : 0);
 }
 
 void fib__nexthop_balance(struct nexthop *nexthop)
@@ -53,6 +54,13 @@ struct fib_path fib__path_read(const struct nexthop_path *path, uint32_t flags)
 	return spec;
 }
 
+struct fib_path fib__path_show(const struct nexthop_path *path, uint32_t flags)
+{
+	struct fib_path shown = fib__path_read(path, flags);
+	shown.user = adjacency_word(path->adjacency);
+	return shown;
+}
+
 void fib__path_attach(struct nexthop_path *path, struct adjacency *adjacency)
 {
 	if (path->adjacency)
@@ -70,12 +78,13 @@ struct adjacency *fib__path_fill(struct fib_router *router, struct nexthop_path 
 	return path->adjacency;
 }
 
-static struct path_set *new_paths(struct fib_router *router, struct nexthop *nexthop, size_t count)
+static struct path_set *new_paths(struct fib_router *router, struct nexthop *nexthop, size_t count,
+				  uint32_t bucket_count)
 {
-	struct path_set *paths = new_object(router, paths_size(count));
+	struct path_set *paths = new_object(router, paths_size(count, bucket_count));
 	if (!paths)
 		return NULL;
-	paths->count = count;
+	*paths = (struct path_set){(uint32_t)count, bucket_count};
 	for (size_t i = 0; i < count; i++)
 		paths->at[i] = (struct nexthop_path){.nexthop = nexthop};
 	return paths;
@@ -92,11 +101,11 @@ void fib__paths_retire(struct fib_router *router, struct path_set *paths)
 		if (path->adjacency->owner == path->nexthop)
 			fib__adjacency_retire(router, path->adjacency);
 	}
-	retire_object(router, paths, paths_size(paths->count));
+	retire_object(router, paths, paths_size(paths->count, paths->bucket_count));
 }
 
 struct nexthop *fib__nexthop_new(struct fib_router *router, const struct nexthop *model,
-				 size_t count)
+				 size_t count, uint32_t bucket_count)
 {
 	struct nexthop *nexthop = new_object(router, sizeof(*nexthop));
 	if (!nexthop)
@@ -104,7 +113,7 @@ struct nexthop *fib__nexthop_new(struct fib_router *router, const struct nexthop
 	*nexthop = *model;
 	nexthop->refs = 1;
 	CDS_INIT_LIST_HEAD(&nexthop->users);
-	nexthop->paths = new_paths(router, nexthop, count);
+	nexthop->paths = new_paths(router, nexthop, count, bucket_count);
 	if (nexthop->paths)
 		return nexthop;
 	free_object(router, nexthop, sizeof(*nexthop));

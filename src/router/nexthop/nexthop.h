@@ -5,9 +5,9 @@
 
 #include "router/nexthop/adjacency.h"
 
-/* A copy of @model with @count empty paths and one reference; NULL if there is no memory. */
+/* A copy of @model with one reference, and its paths and buckets unset; NULL without memory. */
 struct nexthop *fib__nexthop_new(struct fib_router *router, const struct nexthop *model,
-				 size_t count);
+				 size_t count, uint32_t bucket_count);
 void fib__nexthop_put(struct fib_router *router, struct nexthop *nexthop);
 
 /* Keep new routes from sharing these inline paths. */
@@ -25,6 +25,9 @@ const struct fib_path *fib__nexthop_first(const struct nexthop *nexthop);
 
 /* A path that has not been taken out, with its weight and those of @flags that it has. */
 struct fib_path fib__path_read(const struct nexthop_path *path, uint32_t flags);
+
+/* The same as callers see it, with the word that was attached to it. */
+struct fib_path fib__path_show(const struct nexthop_path *path, uint32_t flags);
 
 /* Point @path at @adjacency, or at nothing. Its next hop then needs balancing. */
 void fib__path_attach(struct nexthop_path *path, struct adjacency *adjacency);

@@ -2,33 +2,41 @@
 /* An object is replaced in place, so that its routes follow at once. */
 #include "router/nexthop/object.h"
 
-struct nexthop *fib__object_find(const struct fib_router *router, uint32_t id)
+#include "router/nexthop/buckets.h"
+#include "router/nexthop/describe.h"
+
+/* Take a member out of a group, which goes with the last. */
+static void shrink(struct fib_router *router, struct nexthop_path *path)
 {
-	struct set_node *node = fib__set_find(&router->objects, id, NULL, NULL);
-	return node ? CONTAINER_OF(node, struct nexthop, node) : NULL;
+	struct nexthop *group = path->nexthop;
+	if (fib__nexthop_width(group) == 1) {
+		fib__object_remove(router, group);
+		return;
+	}
+	const struct fib_nexthop old = fib__object_before(router, group);
+	fib__path_attach(path, NULL);
+	fib__nexthop_balance(group);
+	fib__buckets_adopt(group->paths);
+	fib__object_notify(router, &old, group);
 }
 
 void fib__object_remove(struct fib_router *router, struct nexthop *object)
 {
+	struct adjacency *own = object->kind == FIB_NEXTHOP_GROUP ? NULL : object_adjacency(object);
+	struct nexthop_path *path, *next;
+	if (own)
+		cds_list_for_each_entry_safe (path, next, &own->paths, in_adjacency)
+			if (path->nexthop != object)
+				shrink(router, path);
+	const struct fib_nexthop old = fib__object_before(router, object);
 	fib__set_remove(&router->objects, &object->node);
 	fib__nexthop_orphan(router, object);
-	if (object->kind == FIB_NEXTHOP_GROUP) {
-		for (size_t i = 0; i < object->paths->count; i++)
-			fib__path_attach(&object->paths->at[i], NULL);
-		fib__nexthop_balance(object);
-	} else {
-		struct adjacency *adjacency = object_adjacency(object);
-		while (!cds_list_empty(&adjacency->paths)) {
-			struct nexthop_path *path = CONTAINER_OF(adjacency->paths.next,
-								 struct nexthop_path, in_adjacency);
-			struct nexthop *user = path->nexthop;
-			fib__path_attach(path, NULL);
-			fib__nexthop_balance(user);
-			if (user != object && fib__nexthop_width(user) == 0)
-				fib__object_remove(router, user);
-		}
-		fib__adjacency_retire(router, adjacency);
-	}
+	for (size_t i = 0; i < object->paths->count; i++)
+		fib__path_attach(&object->paths->at[i], NULL);
+	fib__nexthop_balance(object);
+	fib__object_notify(router, &old, NULL);
+	if (own)
+		fib__adjacency_retire(router, own);
 	fib__nexthop_put(router, object);
 }
 
@@ -46,12 +54,12 @@ size_t fib__objects_sweep(struct fib_router *router, bool all)
 
 static int check_group(const struct fib_router *router, const struct fib_nexthop *group)
 {
-	if (!group->members || !group->member_count)
+	if (!group->members || !group->member_count || (group->buckets && !group->bucket_count))
 		return -EINVAL;
-	if (group->member_count > FIB_MAX_PATHS)
+	if (group->member_count > FIB_MAX_PATHS || group->bucket_count > FIB_MAX_BUCKETS)
 		return -ENOSPC;
 	for (size_t i = 0; i < group->member_count; i++) {
-		const struct nexthop *member = fib__object_find(router, group->members[i].id);
+		const struct nexthop *member = object_find(router, group->members[i].id);
 		if (!member || member->kind == FIB_NEXTHOP_GROUP ||
 		    group->members[i].weight > FIB_MAX_WEIGHT ||
 		    (member->kind == FIB_NEXTHOP_BLACKHOLE && group->member_count > 1))
@@ -68,6 +76,8 @@ int fib__object_normalise(const struct fib_router *router, struct fib_nexthop *s
 	struct fib_path *path = &spec->path;
 	if (spec->kind == FIB_NEXTHOP_GROUP)
 		return check_group(router, spec);
+	if (spec->bucket_count)
+		return -EINVAL;
 	if (!spec->family)
 		spec->family = path->gateway.family;
 	if (spec->kind == FIB_NEXTHOP_UNSUPPORTED) {
@@ -76,7 +86,7 @@ int fib__object_normalise(const struct fib_router *router, struct fib_nexthop *s
 		return 0;
 	}
 	if (spec->kind == FIB_NEXTHOP_BLACKHOLE) {
-		if (path->gateway.family)
+		if (path->gateway.family || path->encap.type)
 			return -EINVAL;
 		path->ifindex = FIB_LOOPBACK;
 	}
@@ -112,6 +122,48 @@ static bool can_evict(const struct nexthop *old, const struct fib_nexthop *spec)
 	return old->kind != FIB_NEXTHOP_GROUP;
 }
 
+static uint32_t weight_of(const struct fib_member *member)
+{
+	return member->weight ? member->weight : 1;
+}
+
+static bool has_members(const struct path_set *paths, const struct fib_nexthop *spec)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < paths->count; i++) {
+		const struct nexthop_path *path = &paths->at[i];
+		if (!path->adjacency)
+			continue;
+		if (count == spec->member_count ||
+		    path->adjacency->owner->id != spec->members[count].id ||
+		    path->weight != weight_of(&spec->members[count]))
+			return false;
+		count++;
+	}
+	return count == spec->member_count;
+}
+
+static bool has_buckets(const struct path_set *paths, const struct fib_nexthop *spec)
+{
+	if (paths->bucket_count != spec->bucket_count || !spec->bucket_count)
+		return paths->bucket_count == spec->bucket_count;
+	for (size_t i = 0; spec->buckets && i < paths->bucket_count; i++)
+		if (fib__bucket_owner(paths, i) != spec->buckets[i])
+			return false;
+	return buckets_of(paths)->idle_timer == spec->idle_timer &&
+	       buckets_of(paths)->unbalanced_timer == spec->unbalanced_timer;
+}
+
+static bool is_unchanged(const struct nexthop *object, const struct fib_nexthop *spec)
+{
+	if (object->kind != spec->kind || object->protocol != spec->protocol)
+		return false;
+	if (object->kind == FIB_NEXTHOP_GROUP)
+		return has_members(object->paths, spec) && has_buckets(object->paths, spec);
+	return object->family == spec->family &&
+	       fib__adjacency_is_of(object_adjacency(object), &spec->path);
+}
+
 /* A next hop for @spec that nothing knows yet. */
 static struct nexthop *build(struct fib_router *router, const struct fib_nexthop *spec)
 {
@@ -121,17 +173,16 @@ static struct nexthop *build(struct fib_router *router, const struct fib_nexthop
 				      .kind = spec->kind,
 				      .family = is_group ? 0 : spec->family,
 				      .protocol = spec->protocol};
-	struct nexthop *object =
-		fib__nexthop_new(router, &model, is_group ? spec->member_count : 1);
+	struct nexthop *object = fib__nexthop_new(router, &model, is_group ? spec->member_count : 1,
+						  spec->bucket_count);
 	if (!object)
 		return NULL;
 	if (is_group) {
 		for (size_t i = 0; i < spec->member_count; i++) {
 			struct nexthop_path *path = &object->paths->at[i];
 			const struct fib_member *member = &spec->members[i];
-			path->weight = member->weight ? member->weight : 1;
-			fib__path_attach(path,
-					 object_adjacency(fib__object_find(router, member->id)));
+			path->weight = weight_of(member);
+			fib__path_attach(path, object_adjacency(object_find(router, member->id)));
 		}
 	} else if (fib__path_fill(router, &object->paths->at[0], &spec->path)) {
 		fib__adjacency_follow_as_object(router, object_adjacency(object));
@@ -144,8 +195,8 @@ static struct nexthop *build(struct fib_router *router, const struct fib_nexthop
 	return object;
 }
 
-/* Move the paths of @fresh into @object, where its routes find them, and free the rest. */
-static void replace_paths(struct fib_router *router, struct nexthop *object, struct nexthop *fresh)
+/* Move the paths of @fresh into @object, where its routes find them. */
+static void move_paths(struct nexthop *object, struct nexthop *fresh)
 {
 	struct path_set *old = object->paths;
 	for (size_t i = 0; i < fresh->paths->count; i++)
@@ -168,13 +219,32 @@ static void replace_paths(struct fib_router *router, struct nexthop *object, str
 	/* Pairs with FOLLOW() in fib__pick_adjacency(). */
 	PUBLISH(object->paths, fresh->paths);
 	PUBLISH(object->only, fresh->only);
-	fib__paths_retire(router, old);
+}
+
+static void replace(struct fib_router *router, struct nexthop *object, struct nexthop *fresh,
+		    bool is_same)
+{
+	const struct fib_nexthop old = fib__object_before(router, object);
+	struct path_set *old_paths = object->paths;
+	move_paths(object, fresh);
+	if (!is_same)
+		fib__object_notify(router, &old, object);
+	fib__paths_retire(router, old_paths);
 	free_object(router, fresh, sizeof(*fresh));
+}
+
+/* @evicted, unless NULL, has the id of @fresh. */
+static void add(struct fib_router *router, struct nexthop *evicted, struct nexthop *fresh)
+{
+	if (evicted)
+		fib__object_remove(router, evicted);
+	fib__set_insert(&router->objects, &fresh->node);
+	fib__object_notify(router, NULL, fresh);
 }
 
 int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, unsigned int flags)
 {
-	struct nexthop *old = fib__object_find(router, spec->id);
+	struct nexthop *old = object_find(router, spec->id);
 	if (old && !(flags & OBJECT_MAY_REPLACE) && !old->stale)
 		return -EEXIST;
 	if (!old && router->objects.count == FIB_MAX_NEXTHOPS)
@@ -182,6 +252,12 @@ int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, u
 	const bool replaces = old && !(flags & OBJECT_UNSUITED) && can_become(old, spec);
 	if (old && !replaces && !can_evict(old, spec))
 		return -EINVAL;
+	const bool is_same = replaces && is_unchanged(old, spec);
+	/* The caller's own word is released with each replacement, but an attached one can stay. */
+	if (is_same && (old->kind == FIB_NEXTHOP_GROUP || object_adjacency(old)->is_attached)) {
+		old->stale = false;
+		return 0;
+	}
 	int error = fib__may_grow(router);
 	if (!error && !replaces)
 		error = fib__set_reserve(&router->objects, &router->heap);
@@ -190,12 +266,27 @@ int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, u
 	struct nexthop *fresh = build(router, spec);
 	if (!fresh)
 		return -ENOMEM;
-	if (replaces) {
-		replace_paths(router, old, fresh);
-		return 0;
+	if (spec->bucket_count &&
+	    fib__buckets_fill(router, fresh->paths, spec, replaces ? old->paths : NULL)) {
+		fib__nexthop_put(router, fresh);
+		return -EINVAL;
 	}
-	fib__set_insert(&router->objects, &fresh->node);
-	if (old)
-		fib__object_remove(router, old);
+	if (replaces)
+		replace(router, old, fresh, is_same);
+	else
+		add(router, old, fresh);
 	return 0;
+}
+
+int fib__object_set_buckets(struct fib_router *router, uint32_t id, uint32_t first,
+			    const uint32_t *members, size_t n)
+{
+	const struct nexthop *group = object_find(router, id);
+	if (!group)
+		return -ENOENT;
+	const struct fib_nexthop old = fib__object_before(router, group);
+	const int moved = fib__buckets_set(router, group->paths, first, members, n);
+	if (moved > 0)
+		fib__object_notify(router, &old, group);
+	return MIN(moved, 0);
 }

@@ -11,8 +11,6 @@ static inline struct adjacency *object_adjacency(const struct nexthop *single)
 	return single->paths->at[0].adjacency;
 }
 
-struct nexthop *fib__object_find(const struct fib_router *router, uint32_t id);
-
 /* Check the form of @spec and that its members exist. Return: 0, -EINVAL or -ENOSPC. */
 int fib__object_normalise(const struct fib_router *router, struct fib_nexthop *spec);
 
@@ -23,6 +21,10 @@ enum object_put_flags {
 
 /* Return: as fib_router_add_nexthop(). */
 int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, unsigned int flags);
+
+/* Return: as fib_router_set_buckets(). */
+int fib__object_set_buckets(struct fib_router *router, uint32_t id, uint32_t first,
+			    const uint32_t *members, size_t n);
 
 /* Take an object out of its groups, and orphan its routes. */
 void fib__object_remove(struct fib_router *router, struct nexthop *object);

@@ -4,9 +4,11 @@
 
 #include "base/hash.h"
 
-static uint32_t hash_name(const struct fib_router *router, const char text[FIB_NAME_SIZE])
+static uint32_t hash_name(const struct fib_router *router, const char *text)
 {
-	return hash_finish(hash_bytes(router->seed, text, FIB_NAME_SIZE));
+	char padded[FIB_NAME_SIZE] = {0};
+	memcpy(padded, text, strlen(text));
+	return hash_finish(hash_bytes(router->seed, padded, FIB_NAME_SIZE));
 }
 
 static bool is_named(const struct set_node *node, const void *text)
@@ -14,14 +16,14 @@ static bool is_named(const struct set_node *node, const void *text)
 	return strcmp(CONTAINER_OF(node, const struct link_name, node)->text, text) == 0;
 }
 
-struct link_name *fib__name_find(const struct fib_router *router, const char text[FIB_NAME_SIZE])
+struct link_name *fib__name_find(const struct fib_router *router, const char *text)
 {
 	struct set_node *node =
 		fib__set_find(&router->names, hash_name(router, text), is_named, text);
 	return node ? CONTAINER_OF(node, struct link_name, node) : NULL;
 }
 
-int fib__name_get(struct fib_router *router, const char text[FIB_NAME_SIZE], struct link_name **out)
+int fib__name_get(struct fib_router *router, const char *text, struct link_name **out)
 {
 	struct link_name *name = fib__name_find(router, text);
 	if (!name) {
@@ -34,7 +36,7 @@ int fib__name_get(struct fib_router *router, const char text[FIB_NAME_SIZE], str
 			router->last_name_id++;
 		*name = (struct link_name){.node.key = hash_name(router, text),
 					   .id = router->last_name_id};
-		memcpy(name->text, text, FIB_NAME_SIZE);
+		memcpy(name->text, text, strlen(text));
 		fib__set_insert(&router->names, &name->node);
 	}
 	name->refs++;
@@ -47,5 +49,5 @@ void fib__name_put(struct fib_router *router, struct link_name *name)
 	if (!name || --name->refs)
 		return;
 	fib__set_remove(&router->names, &name->node);
-	free_object(router, name, sizeof(*name));
+	retire_object(router, name, sizeof(*name));
 }

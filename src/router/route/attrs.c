@@ -6,11 +6,20 @@
 #include "router/route/attrs.h"
 
 #include "base/hash.h"
+#include "router/lookup/multipath.h"
 #include "router/nexthop/nexthop.h"
 #include "router/registry/addresses.h"
 #include "router/route/prefix_bag.h"
 
 #define MIN_CAPACITY 16
+
+_Static_assert(sizeof(struct route_attrs) <= 192, "more would take the next size of object");
+
+static size_t attrs_size(const struct route_attrs *attrs)
+{
+	return sizeof(*attrs) +
+	       (attrs->extras ? sizeof(*attrs->extras) + attrs->extras->metrics_size : 0);
+}
 
 static size_t slots_size(size_t capacity)
 {
@@ -60,7 +69,7 @@ static void release_attrs(struct deferred *deferred)
 	if (router->slots)
 		PUBLISH(router->slots->at[attrs->value].next_free, free_mark(router->free_value));
 	router->free_value = (size_t)attrs->value + 1;
-	free_object(router, attrs, sizeof(*attrs));
+	free_object(router, attrs, attrs_size(attrs));
 }
 
 struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *position)
@@ -73,12 +82,20 @@ struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *pos
 	return NULL;
 }
 
+static bool extras_agree(const struct route_extras *a, const struct route_extras *b)
+{
+	return a->expires == b->expires &&
+	       bytes_equal(a->metrics, a->metrics_size, b->metrics, b->metrics_size);
+}
+
 bool fib__attrs_agree(const struct route_attrs *a, const struct route_attrs *b)
 {
 	return a->nexthop == b->nexthop && a->table == b->table && a->family == b->family &&
 	       a->type == b->type && a->tos == b->tos && a->scope == b->scope &&
 	       a->protocol == b->protocol && a->metric == b->metric && a->mtu == b->mtu &&
-	       a->preference == b->preference && a->source_family == b->source_family &&
+	       a->mtu_is_unlocked == b->mtu_is_unlocked &&
+	       extras_agree(extras_of(a), extras_of(b)) && a->preference == b->preference &&
+	       a->source_family == b->source_family &&
 	       (!a->source_family ||
 		memcmp(&a->source.v6, &b->source.v6, sizeof(a->source.v6)) == 0);
 }
@@ -101,6 +118,9 @@ uint32_t fib__attrs_hash(const struct fib_router *router, const struct route_att
 	hash = hash_word(hash, (uint64_t)attrs->mtu << 32 | small);
 	if (attrs->source_family)
 		hash = hash_bytes(hash, &attrs->source, sizeof(attrs->source));
+	if (attrs->extras)
+		hash = hash_bytes(hash_word(hash, attrs->extras->expires), attrs->extras->metrics,
+				  attrs->extras->metrics_size & ~3U);
 	return hash_finish(hash);
 }
 
@@ -113,29 +133,36 @@ bool fib__attrs_can_join(const struct route_attrs *attrs)
 	return first && first->gateway.family;
 }
 
-/* When an address goes, Linux deletes the IPv4 routes of main, and changes all IPv6 routes. */
-static bool depends_on_source(const struct route_attrs *attrs)
+/* See fib__attrs_with_source(). An object can move, so its link does not count. */
+static uint64_t place_of_source(const struct route_attrs *attrs)
 {
-	return attrs->source_family && (attrs->family == AF_INET6 || attrs->table == FIB_RT_MAIN);
-}
-
-/* The link that a link-local source belongs to. An object can move, so it has none. */
-static uint32_t link_of_source(const struct route_attrs *attrs)
-{
+	if (attrs->family == AF_INET)
+		return (uint64_t)attrs->table << 32;
 	if (!attrs->nexthop)
-		return FIB_LOOPBACK;
-	const struct fib_path *first =
-		attrs->nexthop->id ? NULL : fib__nexthop_first(attrs->nexthop);
-	return first ? first->ifindex : 0;
+		return (uint64_t)FIB_RT_MAIN << 32 | FIB_LOOPBACK;
+	const struct adjacency *first = fib__first_adjacency(attrs->nexthop->paths, 0, 0);
+	const struct link *link = first ? first->link : NULL;
+	return (uint64_t)vrf_table_or(link ? link->vrf : NULL, FIB_RT_MAIN) << 32 |
+	       (link && !attrs->nexthop->id ? link->node.key : 0);
 }
 
 struct route_attrs *fib__attrs_with_source(const struct fib_router *router,
-					   const struct fib_prefix *source, uint32_t ifindex)
+					   const struct fib_prefix *source, uint32_t domain,
+					   uint32_t ifindex)
 {
-	struct treap_node *node = fib__treap_within(
-		&router->by_source[source->family == AF_INET6], address_key(source, ifindex),
-		address_key(source, ifindex ? ifindex : UINT32_MAX));
+	const uint64_t first = (uint64_t)domain << 32 | ifindex;
+	const uint64_t last = !domain ? UINT64_MAX : first | (ifindex ? 0 : UINT32_MAX);
+	struct treap_node *node =
+		fib__treap_within(&router->by_source[source->family == AF_INET6],
+				  address_key(source, first), address_key(source, last));
 	return node ? CONTAINER_OF(node, struct route_attrs, by_source) : NULL;
+}
+
+struct route_attrs *fib__attrs_first_to_expire(const struct fib_router *router)
+{
+	struct treap_node *node = fib__treap_from(&router->by_expiry, (struct treap_key){0});
+	return node ? (struct route_attrs *)CONTAINER_OF(node, struct route_extras, by_expiry) - 1
+		    : NULL;
 }
 
 void fib__attrs_forget_source(struct fib_router *router, struct route_attrs *attrs)
@@ -164,11 +191,24 @@ static void add_dependencies(struct fib_router *router, struct route_attrs *attr
 	} else if (attrs->family == AF_INET6 && is_reject(attrs->type)) {
 		cds_list_add_tail(&attrs->in_users, &router->ipv6_rejects);
 	}
-	if (depends_on_source(attrs)) {
+	if (extras_of(attrs)->expires)
+		fib__treap_insert(&router->by_expiry, &attrs->extras->by_expiry,
+				  (struct treap_key){.high = attrs->extras->expires});
+	if (attrs->source_family) {
 		const struct fib_prefix source = address_from(attrs->family, &attrs->source);
 		fib__treap_insert(&router->by_source[attrs->family == AF_INET6], &attrs->by_source,
-				  address_key(&source, link_of_source(attrs)));
+				  address_key(&source, place_of_source(attrs)));
 	}
+}
+
+static struct route_extras *copy_extras(void *room, const struct route_extras *model)
+{
+	struct route_extras *extras = room;
+	*extras = *model;
+	extras->metrics = model->metrics_size
+				  ? memcpy(extras + 1, model->metrics, model->metrics_size)
+				  : NULL;
+	return extras;
 }
 
 int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
@@ -184,10 +224,12 @@ int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
 	}
 	if (fib__set_reserve(&router->attrs, &router->heap) || reserve_value(router))
 		return -ENOMEM;
-	struct route_attrs *attrs = new_object(router, sizeof(*attrs));
+	struct route_attrs *attrs = new_object(router, attrs_size(model));
 	if (!attrs)
 		return -ENOMEM;
 	*attrs = *model;
+	if (model->extras)
+		attrs->extras = copy_extras(attrs + 1, model->extras);
 	attrs->node.key = key;
 	attrs->refs = 1;
 	attrs->prefixes = (struct prefix_bag){0};
@@ -206,7 +248,9 @@ void fib__attrs_put(struct fib_router *router, struct route_attrs *attrs)
 		return;
 	fib__set_remove(&router->attrs, &attrs->node);
 	cds_list_del(&attrs->in_users);
-	if (depends_on_source(attrs))
+	if (extras_of(attrs)->expires)
+		fib__treap_remove(&router->by_expiry, &attrs->extras->by_expiry);
+	if (attrs->source_family)
 		fib__treap_remove(&router->by_source[attrs->family == AF_INET6], &attrs->by_source);
 	if (attrs->nexthop)
 		count_in_nexthop(attrs, false);

@@ -18,11 +18,21 @@ uint32_t fib__attrs_hash(const struct fib_router *router, const struct route_att
 bool fib__attrs_can_join(const struct route_attrs *attrs);
 
 /*
- * Some attributes that depend on @source, or NULL. A link-local source is that of the link
- * @ifindex; 0 stands for all links.
+ * Some attributes that prefer @source, or NULL. For IPv4 @domain is their table. For IPv6 it is the
+ * table of their link's VRF or else main, and @ifindex is that link. 0 stands for all in both.
  */
 struct route_attrs *fib__attrs_with_source(const struct fib_router *router,
-					   const struct fib_prefix *source, uint32_t ifindex);
+					   const struct fib_prefix *source, uint32_t domain,
+					   uint32_t ifindex);
+
+/* The attributes that expire first, or NULL. */
+struct route_attrs *fib__attrs_first_to_expire(const struct fib_router *router);
+
+static inline const struct route_extras *extras_of(const struct route_attrs *attrs)
+{
+	static const struct route_extras none;
+	return attrs->extras ? attrs->extras : &none;
+}
 
 /* Have the routes of @attrs prefer no source any more. */
 void fib__attrs_forget_source(struct fib_router *router, struct route_attrs *attrs);

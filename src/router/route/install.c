@@ -5,6 +5,7 @@
 #include "router/nexthop/nexthop.h"
 #include "router/registry/tables.h"
 #include "router/route/attrs.h"
+#include "router/route/describe.h"
 #include "router/route/rank.h"
 
 /* A lookup skips the source of its flow while the table has no route with one. */
@@ -31,6 +32,7 @@ int fib__route_count_in(struct fib_router *router, const struct prefix_ref *pref
 		return -ENOMEM;
 	}
 	router->route_count++;
+	router->unsupported_count += model->type == FIB_TYPE_UNSUPPORTED;
 	prefix->table->refs++;
 	if (prefix->src.len)
 		count_source_routes(router, prefix->table, prefix->table->source_routes + 1);
@@ -41,6 +43,7 @@ void fib__route_count_out(struct fib_router *router, const struct prefix_ref *pr
 			  struct route_attrs *attrs)
 {
 	router->route_count--;
+	router->unsupported_count -= attrs->type == FIB_TYPE_UNSUPPORTED;
 	if (prefix->src.len)
 		count_source_routes(router, prefix->table, prefix->table->source_routes - 1);
 	fib__bag_remove(router, attrs, prefix);
@@ -60,6 +63,14 @@ static void mark_peers(const struct route_list *list, struct ranked_route route)
 		PUBLISH(route.attrs->has_peer, true);
 }
 
+static void take_out(struct fib_router *router, struct route_list *list, struct ranked_route route)
+{
+	const struct fib_route entry = store_entry(&list->prefix, route);
+	fib_remove(list->prefix.table->routes, &entry);
+	fib__table_changed(router, list->prefix.table);
+	fib__list_remove(router, list, route);
+}
+
 static int store(struct fib_router *router, struct route_list *list, struct ranked_route route,
 		 struct ranked_route old)
 {
@@ -73,14 +84,15 @@ static int store(struct fib_router *router, struct route_list *list, struct rank
 		return error;
 	}
 	fib__table_changed(router, list->prefix.table);
-	if (old.rank == route.rank) {
+	if (old.rank == route.rank)
 		fib__list_remove(router, list, old);
-		fib__route_count_out(router, &list->prefix, old.attrs);
-	}
 	fib__list_insert(list, route, indexed);
 	if (old.attrs && old.rank != route.rank)
-		fib__route_uninstall(router, list, old);
+		take_out(router, list, old);
 	mark_peers(list, route);
+	route_notify(router, &list->prefix, old.attrs, route.attrs);
+	if (old.attrs)
+		fib__route_count_out(router, &list->prefix, old.attrs);
 	return 0;
 }
 
@@ -106,11 +118,9 @@ int fib__route_install(struct fib_router *router, struct route_list *list,
 void fib__route_uninstall(struct fib_router *router, struct route_list *list,
 			  struct ranked_route route)
 {
-	const struct fib_route entry = store_entry(&list->prefix, route);
-	fib_remove(list->prefix.table->routes, &entry);
-	fib__table_changed(router, list->prefix.table);
-	fib__list_remove(router, list, route);
+	take_out(router, list, route);
 	fib__list_trim(router, list);
+	route_notify(router, &list->prefix, route.attrs, NULL);
 	fib__route_count_out(router, &list->prefix, route.attrs);
 }
 

@@ -3,8 +3,10 @@
 #include "router/route/join.h"
 
 #include "router/nexthop/inline_paths.h"
+#include "router/route/attrs.h"
 #include "router/route/install.h"
 #include "router/route/match.h"
+#include "router/route/request.h"
 
 static bool is_chosen(const struct path_choice *choice, size_t i)
 {
@@ -19,7 +21,8 @@ void fib__paths_choose(const struct nexthop *nexthop, const struct fib_rt *wante
 		for (size_t i = 0; i < nexthop->paths->count; i++) {
 			const struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
 			if (!adjacency || is_chosen(choice, i) ||
-			    !fib__path_agrees(&adjacency->spec, &wanted->paths[named], false))
+			    !fib__path_agrees(&adjacency->spec, &wanted->paths[named],
+					      wanted->flags & FIB_RT_EXACT))
 				continue;
 			choice->bits[i / 64] |= (uint64_t)1 << i % 64;
 			choice->count++;
@@ -41,14 +44,12 @@ static size_t copy_paths(const struct nexthop *nexthop, const struct path_choice
 }
 
 static int reinstall(struct fib_router *router, struct route_list *list, struct ranked_route route,
-		     uint32_t mtu, struct inline_paths paths)
+		     struct route_attrs model, struct inline_paths paths)
 {
-	struct route_attrs model = *route.attrs;
 	if (paths.count > FIB_MAX_PATHS)
 		return -ENOSPC;
 	paths.family = AF_INET6;
 	paths.to_host = model.nexthop->to_host;
-	model.mtu = mtu;
 	model.has_peer = false;
 	if (fib__inline_paths_get(router, &paths, &model.nexthop))
 		return -ENOMEM;
@@ -59,12 +60,14 @@ static int reinstall(struct fib_router *router, struct route_list *list, struct 
 	return error;
 }
 
-static void give_route_mtu(struct fib_path *paths, size_t count, uint32_t mtu)
+/* A set lasts as long as its last path. Return: its extras, in @room if it has any. */
+static struct route_extras *joint_extras(const struct route_attrs *set,
+					 const struct route_attrs *added, struct route_extras *room)
 {
-	for (size_t i = 0; mtu && i < count; i++) {
-		paths[i].mtu = mtu;
-		paths[i].flags |= PATH_HAS_ROUTE_MTU;
-	}
+	const uint64_t expires = extras_of(added)->expires;
+	*room = *extras_of(set);
+	room->expires = room->expires && expires ? MAX(room->expires, expires) : 0;
+	return room->expires || room->metrics_size ? room : NULL;
 }
 
 int fib__route_join(struct fib_router *router, struct route_list *list, struct ranked_route route,
@@ -85,13 +88,17 @@ int fib__route_join(struct fib_router *router, struct route_list *list, struct r
 		else if (fib__path_agrees(&paths[0], spec, true))
 			paths[0].weight = spec->weight;
 	}
+	struct route_extras extras;
+	struct route_attrs joint = *route.attrs;
+	joint.extras = joint_extras(route.attrs, model, &extras);
 	/* Each path keeps the MTU of the route that it came as. */
-	const bool mtus_differ = model->mtu != route.attrs->mtu;
-	if (mtus_differ) {
-		give_route_mtu(paths, kept, route.attrs->mtu);
-		give_route_mtu(paths + kept, count - kept, model->mtu);
+	if (model->mtu != joint.mtu || model->mtu_is_unlocked || joint.mtu_is_unlocked) {
+		fib__paths_take_mtu(paths, kept, &joint);
+		fib__paths_take_mtu(paths + kept, count - kept, model);
+		joint.mtu = 0;
+		joint.mtu_is_unlocked = false;
 	}
-	const int error = reinstall(router, list, route, mtus_differ ? 0 : model->mtu,
+	const int error = reinstall(router, list, route, joint,
 				    (struct inline_paths){paths, count, .is_report = is_report});
 	free_object(router, paths, size);
 	return error;
@@ -105,7 +112,7 @@ int fib__route_trim(struct fib_router *router, struct route_list *list, struct r
 	if (!paths)
 		return -ENOMEM;
 	const size_t count = copy_paths(route.attrs->nexthop, choice, paths);
-	const int error = reinstall(router, list, route, route.attrs->mtu,
+	const int error = reinstall(router, list, route, *route.attrs,
 				    (struct inline_paths){paths, count, .is_report = is_report});
 	free_object(router, paths, size);
 	return error;

@@ -11,8 +11,7 @@ static bool read_routes(const struct fib_router *router, struct route_list *list
 	struct fib_route entries[FEW_ROUTES];
 	const ssize_t count = fib_list(list->prefix.table->routes, cursor, entries, wanted);
 	for (ssize_t i = 0; i < count; i++) {
-		if (!prefix_equal(&entries[i].dst, &list->prefix.dst) ||
-		    !prefix_equal(&entries[i].src, &list->prefix.src))
+		if (!is_entry_of(&list->prefix, &entries[i]))
 			return false;
 		list->few[list->count++] = (struct ranked_route){
 			attrs_at(router, entries[i].nexthop), entries[i].metric};
@@ -28,11 +27,7 @@ void fib__list_open(const struct fib_router *router, const struct prefix_ref *pr
 	list->count = list->index ? list->index->count : 0;
 	if (list->index || !prefix->table || !prefix->table->routes)
 		return;
-	/* Without the scope, each route of a sorted load would search the empty slots after it. */
-	struct fib_cursor cursor = {.scope = FIB_SCOPE_INSIDE,
-				    .prefix = prefix->dst,
-				    .started = true,
-				    .last = {prefix->dst, prefix->src, RANK_FIRST, 0}};
+	struct fib_cursor cursor = cursor_before(prefix);
 	/* Most prefixes have one route or none, and what follows them is slow to read. */
 	if (read_routes(router, list, &cursor, 2))
 		read_routes(router, list, &cursor, FEW_ROUTES - 2);

@@ -21,6 +21,20 @@ static inline struct fib_route store_entry(const struct prefix_ref *prefix,
 	return (struct fib_route){prefix->dst, prefix->src, route.rank, route.attrs->value};
 }
 
+/* Without the scope, each route of a sorted load would search the empty slots after it. */
+static inline struct fib_cursor cursor_before(const struct prefix_ref *prefix)
+{
+	return (struct fib_cursor){.scope = FIB_SCOPE_INSIDE,
+				   .prefix = prefix->dst,
+				   .started = true,
+				   .last = {prefix->dst, prefix->src, RANK_FIRST, 0}};
+}
+
+static inline bool is_entry_of(const struct prefix_ref *prefix, const struct fib_route *entry)
+{
+	return prefix_equal(&entry->dst, &prefix->dst) && prefix_equal(&entry->src, &prefix->src);
+}
+
 void fib__list_open(const struct fib_router *router, const struct prefix_ref *prefix,
 		    struct route_list *list);
 

@@ -4,6 +4,7 @@
 
 #include "router/registry/tables.h"
 #include "router/route/attrs.h"
+#include "router/route/describe.h"
 #include "router/route/install.h"
 #include "router/route/rank.h"
 #include "router/route/verbs.h"
@@ -51,6 +52,16 @@ static void add_singly(struct fib_router *router, const struct fib_route *entry)
 	fib__table_put(router, prefix.table);
 }
 
+static void announce(struct fib_router *router)
+{
+	const struct bulk_load *load = &router->load;
+	fib__table_changed(router, load->table);
+	for (size_t i = 0; router->opts.route_changed && i < load->count; i++) {
+		const struct prefix_ref prefix = prefix_of(load, &load->entries[i]);
+		route_notify(router, &prefix, NULL, attrs_at(router, load->entries[i].nexthop));
+	}
+}
+
 void fib__load_commit(struct fib_router *router)
 {
 	struct bulk_load *load = &router->load;
@@ -58,7 +69,7 @@ void fib__load_commit(struct fib_router *router)
 		return;
 	fill_bags(router, 0);
 	if (load->count && fib_add_bulk(load->table->routes, load->entries, load->count, NULL) == 0)
-		fib__table_changed(router, load->table);
+		announce(router);
 	else
 		for (size_t i = 0; i < load->count; i++)
 			add_singly(router, &load->entries[i]);

@@ -2,13 +2,22 @@
 /* Each search has a test of one route, and a choice of the groups that are worth testing. */
 #include "router/route/match.h"
 
+#include "router/nexthop/adjacency.h"
 #include "router/route/attrs.h"
 
 bool fib__path_agrees(const struct fib_path *path, const struct fib_path *wanted, bool exactly)
 {
 	return number_agrees(path->ifindex, wanted->ifindex, exactly) &&
 	       ((!wanted->gateway.family && !exactly) ||
-		address_equal(&wanted->gateway, &path->gateway));
+		address_equal(&wanted->gateway, &path->gateway)) &&
+	       (!exactly || encap_equal(&path->encap, &wanted->encap));
+}
+
+/* Only an IPv4 delete compares these whenever it names them. */
+static bool carries(const struct fib_path *path, const struct fib_path *wanted, bool exactly)
+{
+	return (!wanted->encap.type || encap_equal(&path->encap, &wanted->encap)) &&
+	       number_agrees(path->realms, wanted->realms, exactly);
 }
 
 static bool has_options(const struct fib_path *path, const struct fib_path *wanted)
@@ -22,7 +31,8 @@ bool fib__nexthop_has_path(const struct nexthop *nexthop, const struct fib_path 
 {
 	for (size_t i = 0; i < nexthop->paths->count; i++) {
 		const struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
-		if (adjacency && fib__path_agrees(&adjacency->spec, wanted, exactly))
+		if (adjacency && !adjacency->is_leaving &&
+		    fib__path_agrees(&adjacency->spec, wanted, exactly))
 			return true;
 	}
 	return false;
@@ -50,7 +60,9 @@ static bool paths_agree(const struct route_attrs *attrs, const struct fib_rt *ro
 		return false;
 	for (size_t i = 0; i < MIN(route->path_count, count); i++) {
 		const struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
-		if (!adjacency || !fib__path_agrees(&adjacency->spec, &wanted[i], exactly) ||
+		if (!adjacency || adjacency->is_leaving ||
+		    !fib__path_agrees(&adjacency->spec, &wanted[i], exactly) ||
+		    !carries(&adjacency->spec, &wanted[i], exactly) ||
 		    (exactly && !has_options(&adjacency->spec, &wanted[i])))
 			return false;
 	}
@@ -75,6 +87,13 @@ static bool agrees(const struct route_attrs *attrs, const void *wanted)
 	if (attrs->family == AF_INET6)
 		return true;
 	const struct fib_prefix source = address_from(attrs->source_family, &attrs->source);
+	const struct route_extras *extras = extras_of(attrs);
+	if ((exactly || route->metrics_size) && !bytes_equal(extras->metrics, extras->metrics_size,
+							     route->metrics, route->metrics_size))
+		return false;
+	if (exactly && route->mtu &&
+	    attrs->mtu_is_unlocked != !!(route->flags & FIB_RT_MTU_UNLOCKED))
+		return false;
 	return route->tos == attrs->tos && number_agrees(attrs->mtu, route->mtu, exactly) &&
 	       (!(route->flags & FIB_RT_SCOPED) || route->scope == attrs->scope) &&
 	       ((!route->source.family && !exactly) || address_equal(&route->source, &source));

@@ -5,7 +5,7 @@
 
 #include "router/route/list.h"
 
-/* Whether @path has the link and the gateway that @wanted names. */
+/* Whether @path has the link and gateway that @wanted names; @exactly, its encapsulation too. */
 bool fib__path_agrees(const struct fib_path *path, const struct fib_path *wanted, bool exactly);
 bool fib__nexthop_has_path(const struct nexthop *nexthop, const struct fib_path *wanted,
 			   bool exactly);

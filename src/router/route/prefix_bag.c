@@ -157,6 +157,17 @@ void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
 		resize(router, attrs, bag->capacity / 2, bag->key_size);
 }
 
+bool fib__bag_next(const struct route_attrs *attrs, size_t *position, struct prefix_ref *prefix)
+{
+	const struct prefix_bag *bag = &attrs->prefixes;
+	while (*position < bag->capacity && !*slot_at(bag, *position))
+		++*position;
+	if (*position == bag->capacity)
+		return false;
+	*prefix = unpack(attrs, NULL, key_at(bag, (*position)++));
+	return true;
+}
+
 void fib__bag_drain(struct fib_router *router, struct route_attrs *attrs,
 		    struct router_table *table, prefix_visit_fn *visit)
 {

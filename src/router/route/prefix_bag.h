@@ -28,6 +28,9 @@ void fib__bag_prefetch(const struct fib_router *router, const struct route_attrs
 void fib__bag_remove(struct fib_router *router, struct route_attrs *attrs,
 		     const struct prefix_ref *prefix);
 
+/* Find the next prefix from *@position, which starts at 0. Its table is left NULL. */
+bool fib__bag_next(const struct route_attrs *attrs, size_t *position, struct prefix_ref *prefix);
+
 /* Empty the bag, and then visit each prefix that it had, with @table for its table. */
 typedef void prefix_visit_fn(struct fib_router *router, const struct route_attrs *attrs,
 			     const struct prefix_ref *prefix);

@@ -6,7 +6,8 @@
 #include "router/nexthop/object.h"
 #include "router/registry/tables.h"
 
-#define ECN_BITS 0x03
+#define ECN_BITS    0x03
+#define ROUTE_FLAGS (FIB_RT_SCOPED | FIB_RT_EXACT | FIB_RT_MTU_UNLOCKED)
 
 static bool is_type(enum fib_type type)
 {
@@ -17,14 +18,17 @@ int fib__route_read_prefix(const struct fib_rt *route, struct prefix_ref *prefix
 {
 	const uint8_t family = route->dst.family;
 	if (!is_family(family) || !prefix_fits(&route->dst, family) || !is_type(route->type) ||
-	    (route->path_count && !route->paths) ||
-	    (route->flags & ~(uint32_t)(FIB_RT_SCOPED | FIB_RT_EXACT)) || !RESERVED_IS_ZERO(route))
+	    (route->path_count && !route->paths) || (route->metrics_size && !route->metrics) ||
+	    (route->flags & ~(uint32_t)ROUTE_FLAGS) || !RESERVED_IS_ZERO(route))
 		return -EINVAL;
 	if (route->path_count > FIB_MAX_PATHS)
 		return -ENOSPC;
+	for (size_t i = 0; i < route->path_count; i++)
+		if (!encap_is_valid(&route->paths[i].encap))
+			return -EINVAL;
 	*prefix = (struct prefix_ref){.dst = prefix_around(&route->dst, route->dst.len)};
 	if (family == AF_INET)
-		return route->src.len || (route->tos & ECN_BITS) ||
+		return route->src.len || route->expires || (route->tos & ECN_BITS) ||
 				       prefix_has_host_bits(&route->dst)
 			       ? -EINVAL
 			       : 0;
@@ -98,6 +102,7 @@ static int read_attrs(const struct fib_rt *route, const struct prefix_ref *prefi
 		.scope = scope_of(route, type),
 		.protocol = route->protocol,
 		.source.v6 = address_of(&route->source).addr.v6,
+		.mtu_is_unlocked = route->mtu && (route->flags & FIB_RT_MTU_UNLOCKED),
 		.error = error_of(type),
 		.metric = route->metric,
 		.has_src = prefix->src.len > 0,
@@ -115,6 +120,35 @@ static bool needs_paths(const struct fib_rt *route)
 {
 	return !route->nexthop_id && !is_reject(route->type) &&
 	       (route->type != FIB_TYPE_UNSUPPORTED || route->path_count);
+}
+
+void fib__paths_take_mtu(struct fib_path *paths, size_t count, const struct route_attrs *attrs)
+{
+	for (size_t i = 0; attrs->mtu && i < count; i++) {
+		paths[i].mtu = attrs->mtu;
+		paths[i].flags &= ~(uint32_t)FIB_PATH_MTU_UNLOCKED;
+		paths[i].flags |=
+			PATH_HAS_ROUTE_MTU | (attrs->mtu_is_unlocked ? FIB_PATH_MTU_UNLOCKED : 0);
+	}
+}
+
+/* Each path of an IPv6 route follows its own link's MTU. One that was read back has its own. */
+static void move_mtu_to_paths(struct route_request *request)
+{
+	const size_t count = request->inline_paths.count;
+	bool is_read_back = false;
+	for (size_t i = 0; i < count; i++) {
+		if (request->paths[i].flags & FIB_PATH_MTU_UNLOCKED) {
+			request->paths[i].flags |= PATH_HAS_ROUTE_MTU;
+			is_read_back = true;
+		}
+	}
+	if (!request->attrs.mtu_is_unlocked || (count < 2 && !is_read_back))
+		return;
+	if (!is_read_back)
+		fib__paths_take_mtu(request->paths, count, &request->attrs);
+	request->attrs.mtu = 0;
+	request->attrs.mtu_is_unlocked = false;
 }
 
 static int read_paths(struct fib_router *router, struct route_request *request)
@@ -143,6 +177,8 @@ static int read_paths(struct fib_router *router, struct route_request *request)
 		request->paths[i] = route->paths[i];
 		error = fib__path_normalise(&request->paths[i], attrs->family);
 	}
+	if (!error && attrs->family == AF_INET6)
+		move_mtu_to_paths(request);
 	return error;
 }
 
@@ -157,6 +193,12 @@ int fib__request_open(struct fib_router *router, const struct fib_rt *route,
 	int error = fib__route_read_prefix(route, &request->prefix);
 	if (!error)
 		error = read_attrs(route, &request->prefix, &request->attrs);
+	if (!error && (route->expires || route->metrics_size)) {
+		request->extras = (struct route_extras){.expires = route->expires,
+							.metrics = route->metrics,
+							.metrics_size = route->metrics_size};
+		request->attrs.extras = &request->extras;
+	}
 	if (!error)
 		error = fib__may_grow(router);
 	return error || !needs_paths(route) ? error : read_paths(router, request);
@@ -166,7 +208,7 @@ int fib__request_bind(struct fib_router *router, struct route_request *request)
 {
 	struct route_attrs *attrs = &request->attrs;
 	if (request->given->nexthop_id) {
-		attrs->nexthop = fib__object_find(router, request->given->nexthop_id);
+		attrs->nexthop = object_find(router, request->given->nexthop_id);
 		attrs->nexthop->refs++;
 	} else if (request->inline_paths.count &&
 		   fib__inline_paths_get(router, &request->inline_paths, &attrs->nexthop)) {

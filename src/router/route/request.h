@@ -13,6 +13,7 @@ struct route_request {
 	const struct fib_rt *given;
 	struct prefix_ref prefix;
 	struct route_attrs attrs;
+	struct route_extras extras;
 	struct fib_path *paths;		  /* normalised copies, if the route needs inline paths */
 	struct inline_paths inline_paths; /* the same paths, and how they are used */
 	struct fib_path few[STACK_PATHS];
@@ -22,6 +23,9 @@ static inline uint32_t table_id_of(const struct fib_rt *route)
 {
 	return route->table ? route->table : FIB_RT_MAIN;
 }
+
+/* Have the paths of an IPv6 route hold the MTU of @attrs, if there is one, in its place. */
+void fib__paths_take_mtu(struct fib_path *paths, size_t count, const struct route_attrs *attrs);
 
 /* Check what every verb reads. @prefix gets no table. Return: 0, -EINVAL or -ENOSPC. */
 int fib__route_read_prefix(const struct fib_rt *route, struct prefix_ref *prefix);

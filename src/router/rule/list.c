@@ -8,6 +8,8 @@
 #include "router/rule/classifier.h"
 #include "router/rule/policy.h"
 
+#define L3MDEV_PRIORITY 1000
+
 static const struct {
 	uint32_t priority, table;
 } defaults[STANDARD_TABLES] = {{0, FIB_RT_LOCAL}, {32766, FIB_RT_MAIN}, {32767, FIB_RT_DEFAULT}};
@@ -114,37 +116,57 @@ static int compile(struct fib_router *router, struct rule **rules, size_t count,
 	return 0;
 }
 
-/* Compile the block at @at again, without its removed rules. @added, unless NULL, goes at @at. */
-static int rebuild(struct fib_router *router, struct rule_cursor at, struct rule *added)
+/* A block that has been compiled again, and is yet to be published. */
+struct rebuilt_block {
+	struct rule_cursor at;
+	struct rule *added;	  /* NULL for none */
+	struct rule_block *chain; /* what takes the place of the block at @at */
+};
+
+/* Compile the block at @at again, without its removed rules and with the added one at @at. */
+static int recompile(struct fib_router *router, struct rebuilt_block *block)
 {
-	struct rule_block *old = *at.link, *chain = old ? old->next : NULL;
+	const struct rule_block *old = *block->at.link;
 	const size_t old_count = old ? old->count : 0;
-	size_t count = added != NULL;
+	size_t count = block->added != NULL;
+	block->chain = old ? old->next : NULL;
 	for (size_t i = 0; i < old_count; i++)
 		count += !old->rules[i]->removed;
-	if (count) {
-		struct rule **rules = new_object(router, count * sizeof(struct rule *));
-		if (!rules)
-			return -ENOMEM;
-		for (size_t i = 0, n = 0; i <= old_count; i++) {
-			if (added && i == at.next)
-				rules[n++] = added;
-			if (i < old_count && !old->rules[i]->removed)
-				rules[n++] = old->rules[i];
-		}
-		const int error = compile(router, rules, count, &chain);
-		free_object(router, rules, count * sizeof(struct rule *));
-		if (error)
-			return error;
+	if (!count)
+		return 0;
+	struct rule **rules = new_object(router, count * sizeof(struct rule *));
+	if (!rules)
+		return -ENOMEM;
+	for (size_t i = 0, n = 0; i <= old_count; i++) {
+		if (block->added && i == block->at.next)
+			rules[n++] = block->added;
+		if (i < old_count && !old->rules[i]->removed)
+			rules[n++] = old->rules[i];
 	}
+	const int error = compile(router, rules, count, &block->chain);
+	free_object(router, rules, count * sizeof(struct rule *));
+	return error;
+}
+
+static void publish(struct fib_router *router, const struct rebuilt_block *block)
+{
+	struct rule_block *old = *block->at.link;
 	/* Pairs with FOLLOW() in run_rules() and fib__scan_next(). */
-	PUBLISH(*at.link, chain);
-	for (size_t i = 0; i < old_count; i++)
+	PUBLISH(*block->at.link, block->chain);
+	if (!old)
+		return;
+	for (size_t i = 0; i < old->count; i++)
 		if (old->rules[i]->removed)
 			retire_object(router, old->rules[i], sizeof(struct rule));
-	if (old)
-		retire_object(router, old, old->size);
-	return 0;
+	retire_object(router, old, old->size);
+}
+
+/* Drop the removed rules of the block at @at, if there is memory for that. */
+static void compact(struct fib_router *router, struct rule_cursor at)
+{
+	struct rebuilt_block block = {.at = at};
+	if (recompile(router, &block) == 0)
+		publish(router, &block);
 }
 
 static uint32_t default_priority(struct rule_cursor cursor)
@@ -170,7 +192,7 @@ static struct rule *find_place(struct rule_cursor *at, const struct fib_policy *
 		const bool is_duplicate = fib__policy_agrees(&rule->policy, policy, true);
 		if (is_duplicate && !rule->stale)
 			return rule;
-		if (is_duplicate && !duplicate)
+		if (is_duplicate && !duplicate && rule->policy.flags == policy->flags)
 			duplicate = rule;
 		else if (!rule->stale)
 			duplicate = NULL;
@@ -178,41 +200,90 @@ static struct rule *find_place(struct rule_cursor *at, const struct fib_policy *
 	return duplicate;
 }
 
+/* For a @policy that has no duplicate and belongs at @block->at. */
+static int prepare_add(struct fib_router *router, const struct fib_policy *policy,
+		       struct rebuilt_block *block)
+{
+	struct rule *rule;
+	int error = router->rule_counts[policy->family == AF_INET6] == FIB_MAX_POLICIES
+			    ? -ENOSPC
+			    : fib__may_grow(router);
+	if (!error)
+		error = fib__rule_new(router, policy, &rule);
+	if (error)
+		return error;
+	rule->has_target = policy->action == FIB_ACTION_GOTO &&
+			   has_priority(first_of(router, policy->family), policy->target);
+	block->added = rule;
+	error = recompile(router, block);
+	if (error) {
+		fib__rule_discard(router, rule);
+		block->added = NULL;
+	}
+	return error;
+}
+
+static void cancel_add(struct fib_router *router, const struct rebuilt_block *block)
+{
+	const struct rule_block *old = *block->at.link, *end = old ? old->next : NULL;
+	for (struct rule_block *unused = block->chain, *next; unused != end; unused = next) {
+		next = unused->next;
+		free_object(router, unused, unused->size);
+	}
+	fib__rule_discard(router, block->added);
+}
+
+static void commit_add(struct fib_router *router, const struct rebuilt_block *block)
+{
+	const struct fib_policy *policy = &block->added->policy;
+	publish(router, block);
+	router->rule_counts[policy->family == AF_INET6]++;
+	note_change(router, policy->family, policy->priority);
+}
+
 int fib__rules_add(struct fib_router *router, struct fib_policy policy)
 {
-	const struct rule_cursor first = first_of(router, policy.family);
-	size_t *count = &router->rule_counts[policy.family == AF_INET6];
+	struct rebuilt_block block = {.at = first_of(router, policy.family)};
 	if (!(policy.flags & FIB_POLICY_PRIORITY))
-		policy.priority = default_priority(first);
+		policy.priority = default_priority(block.at);
 	policy.flags |= FIB_POLICY_PRIORITY;
 	if (!policy.action)
 		policy.action = FIB_ACTION_LOOKUP;
-	if (policy.action == FIB_ACTION_LOOKUP && !policy.table)
+	if (policy.action == FIB_ACTION_LOOKUP && !policy.table &&
+	    !(policy.flags & FIB_POLICY_L3MDEV))
 		policy.table = FIB_RT_MAIN;
 	if (policy.action == FIB_ACTION_GOTO && policy.target <= policy.priority)
 		return -EINVAL;
-	struct rule_cursor at = first;
-	struct rule *rule = find_place(&at, &policy);
-	if (rule) {
-		const bool was_stale = rule->stale;
-		rule->stale = false;
+	struct rule *duplicate = find_place(&block.at, &policy);
+	if (duplicate) {
+		const bool was_stale = duplicate->stale;
+		duplicate->stale = false;
 		return was_stale ? 0 : -EEXIST;
 	}
-	int error = *count == FIB_MAX_POLICIES ? -ENOSPC : fib__may_grow(router);
+	const int error = prepare_add(router, &policy, &block);
 	if (!error)
-		error = fib__rule_new(router, &policy, &rule);
-	if (error)
-		return error;
-	rule->has_target = policy.action == FIB_ACTION_GOTO && has_priority(first, policy.target);
-	error = rebuild(router, at, rule);
-	if (error) {
-		fib__rule_release(router, rule);
-		free_object(router, rule, sizeof(*rule));
-		return error;
+		commit_add(router, &block);
+	return error;
+}
+
+int fib__rules_add_l3mdev(struct fib_router *router)
+{
+	struct rebuilt_block blocks[2] = {{.at = first_of(router, AF_INET)},
+					  {.at = first_of(router, AF_INET6)}};
+	int error = 0;
+	for (size_t v6 = 0; v6 < 2 && !error; v6++) {
+		const struct fib_policy policy = {.family = v6 ? AF_INET6 : AF_INET,
+						  .protocol = PROTOCOL_KERNEL,
+						  .flags = FIB_POLICY_PRIORITY | FIB_POLICY_L3MDEV,
+						  .priority = L3MDEV_PRIORITY,
+						  .action = FIB_ACTION_LOOKUP};
+		if (!find_place(&blocks[v6].at, &policy))
+			error = prepare_add(router, &policy, &blocks[v6]);
 	}
-	++*count;
-	note_change(router, policy.family, policy.priority);
-	return 0;
+	for (size_t v6 = 0; v6 < 2; v6++)
+		if (blocks[v6].added)
+			(error ? cancel_add : commit_add)(router, &blocks[v6]);
+	return error;
 }
 
 static void flag_removed(struct fib_router *router, struct rule *rule)
@@ -231,7 +302,7 @@ int fib__rules_remove(struct fib_router *router, struct fib_policy policy)
 		flag_removed(router, rule);
 		note_change(router, policy.family, rule->policy.priority);
 		if (!fib__may_grow(router))
-			rebuild(router, cursor, NULL);
+			compact(router, cursor);
 		return 0;
 	}
 	return -ENOENT;
@@ -260,7 +331,7 @@ size_t fib__rules_sweep(struct fib_router *router, bool all)
 			const struct rule_block *next = (*link)->next;
 			const size_t count = sweep_block(router, *link, all);
 			if (count || all)
-				rebuild(router, (struct rule_cursor){link, 0}, NULL);
+				compact(router, (struct rule_cursor){link, 0});
 			if (*link != next)
 				link = &(*link)->next;
 			swept += count;
@@ -284,8 +355,7 @@ int fib__rules_add_defaults(struct fib_router *router, uint8_t family)
 		error = compile(router, rules, count, &state->rules);
 	for (size_t i = 0; i < count; i++) {
 		if (error) {
-			fib__rule_release(router, rules[i]);
-			free_object(router, rules[i], sizeof(struct rule));
+			fib__rule_discard(router, rules[i]);
 		} else {
 			state->standard[i] = rules[i]->table;
 			state->standard[i]->refs++;

@@ -16,6 +16,9 @@ struct rule *fib__rule_next(struct rule_cursor *cursor);
 
 int fib__rules_add_defaults(struct fib_router *router, uint8_t family);
 
+/* Add the rule that serves all VRFs: to both families, or to neither. */
+int fib__rules_add_l3mdev(struct fib_router *router);
+
 /* Remove the stale rules, or all. Return: their number. */
 size_t fib__rules_sweep(struct fib_router *router, bool all);
 

@@ -8,7 +8,8 @@
 #include "router/rule/classifier.h"
 
 #define POLICY_FLAGS                                                                               \
-	(FIB_POLICY_PRIORITY | FIB_POLICY_INVERT | FIB_POLICY_UIDS | FIB_POLICY_SUPPRESS)
+	(FIB_POLICY_PRIORITY | FIB_POLICY_INVERT | FIB_POLICY_UIDS | FIB_POLICY_SUPPRESS |         \
+	 FIB_POLICY_L3MDEV | FIB_POLICY_SUPPRESS_GROUP | POLICY_STATE)
 
 static bool is_action(enum fib_action action)
 {
@@ -45,7 +46,8 @@ int fib__policy_normalise(struct fib_policy *policy)
 	    !is_action(policy->action) || !normalise_prefix(&policy->from, policy->family) ||
 	    !normalise_prefix(&policy->to, policy->family) || !normalise_name(policy->iif) ||
 	    !normalise_name(policy->oif) || !is_port_range(policy->sports) ||
-	    !is_port_range(policy->dports) || !RESERVED_IS_ZERO(policy))
+	    !is_port_range(policy->dports) || !RESERVED_IS_ZERO(policy) ||
+	    ((policy->flags & FIB_POLICY_L3MDEV) && policy->table))
 		return -EINVAL;
 	if (policy->mark && !policy->mark_mask)
 		policy->mark_mask = UINT32_MAX;
@@ -55,6 +57,8 @@ int fib__policy_normalise(struct fib_policy *policy)
 		policy->uids = (struct fib_range){0};
 	if (!(policy->flags & FIB_POLICY_SUPPRESS))
 		policy->suppress_length = 0;
+	if (!(policy->flags & FIB_POLICY_SUPPRESS_GROUP))
+		policy->suppress_group = 0;
 	if (policy->action != FIB_ACTION_GOTO)
 		policy->target = 0;
 	return (policy->tos & ~policy->tos_mask) || policy->uids.first > policy->uids.last ? -EINVAL
@@ -89,7 +93,9 @@ bool fib__policy_agrees(const struct fib_policy *rule, const struct fib_policy *
 {
 	if ((wanted->flags & FIB_POLICY_PRIORITY) && rule->priority != wanted->priority)
 		return false;
-	if (exactly ? rule->flags != wanted->flags : (wanted->flags & ~rule->flags) != 0)
+	const uint32_t unlike =
+		exactly ? rule->flags ^ wanted->flags : wanted->flags & ~rule->flags;
+	if (unlike & ~(uint32_t)POLICY_STATE)
 		return false;
 	return number_agrees(rule->action, wanted->action, exactly) &&
 	       number_agrees(rule->table, wanted->table, exactly) &&
@@ -97,6 +103,9 @@ bool fib__policy_agrees(const struct fib_policy *rule, const struct fib_policy *
 	       number_agrees(rule->protocol, wanted->protocol, exactly) &&
 	       number_agrees(rule->suppress_length, wanted->suppress_length,
 			     wanted->flags & FIB_POLICY_SUPPRESS) &&
+	       number_agrees(rule->suppress_group, wanted->suppress_group,
+			     wanted->flags & FIB_POLICY_SUPPRESS_GROUP) &&
+	       number_agrees(rule->realms, wanted->realms, exactly) &&
 	       selectors_agree(rule, wanted, exactly);
 }
 
@@ -121,6 +130,7 @@ static void compile_selectors(struct rule *rule)
 	mask->tos = policy->tos_mask;
 	value->ip_protocol = policy->ip_protocol;
 	mask->ip_protocol = policy->ip_protocol ? UINT8_MAX : 0;
+	value->flags = mask->flags = policy->flags & FIB_POLICY_L3MDEV ? FIB_FLOW_VRF : 0;
 	value->iif = rule->iif ? rule->iif->id : 0;
 	mask->iif = rule->iif ? UINT32_MAX : 0;
 	value->oif = rule->oif ? rule->oif->id : 0;
@@ -129,16 +139,40 @@ static void compile_selectors(struct rule *rule)
 	rule->dports = policy->dports.last ? policy->dports : any;
 	rule->uids = policy->flags & FIB_POLICY_UIDS ? policy->uids : any;
 	rule->tested = fib__tested_bytes(rule);
-	rule->is_exact = !(policy->flags & (FIB_POLICY_INVERT | FIB_POLICY_UIDS)) &&
+	rule->is_exact = !(policy->flags & (FIB_POLICY_INVERT | FIB_POLICY_UIDS | POLICY_STATE)) &&
 			 policy->sports.first == policy->sports.last &&
 			 policy->dports.first == policy->dports.last;
+}
+
+static int get_name(struct fib_router *router, const char *text, struct link_name **name)
+{
+	if (!text[0])
+		return 0;
+	const int error = fib__name_get(router, text, name);
+	if (!error)
+		PUBLISH((*name)->rule_refs, (*name)->rule_refs + 1);
+	return error;
+}
+
+static void put_name(struct fib_router *router, struct link_name *name)
+{
+	if (name)
+		PUBLISH(name->rule_refs, name->rule_refs - 1);
+	fib__name_put(router, name);
 }
 
 void fib__rule_release(struct fib_router *router, struct rule *rule)
 {
 	fib__table_put(router, rule->table);
-	fib__name_put(router, rule->iif);
-	fib__name_put(router, rule->oif);
+	put_name(router, rule->iif);
+	put_name(router, rule->oif);
+	router->unsupported_count -= rule->policy.action == FIB_ACTION_UNSUPPORTED;
+}
+
+void fib__rule_discard(struct fib_router *router, struct rule *rule)
+{
+	fib__rule_release(router, rule);
+	free_object(router, rule, sizeof(*rule));
 }
 
 int fib__rule_new(struct fib_router *router, const struct fib_policy *policy, struct rule **out)
@@ -149,15 +183,15 @@ int fib__rule_new(struct fib_router *router, const struct fib_policy *policy, st
 	memset(rule, 0, sizeof(*rule));
 	rule->policy = *policy;
 	int error = 0;
-	if (policy->action == FIB_ACTION_LOOKUP)
+	router->unsupported_count += policy->action == FIB_ACTION_UNSUPPORTED;
+	if (policy->action == FIB_ACTION_LOOKUP && policy->table)
 		error = fib__table_get(router, policy->family, policy->table, &rule->table);
-	if (!error && policy->iif[0])
-		error = fib__name_get(router, policy->iif, &rule->iif);
-	if (!error && policy->oif[0])
-		error = fib__name_get(router, policy->oif, &rule->oif);
+	if (!error)
+		error = get_name(router, policy->iif, &rule->iif);
+	if (!error)
+		error = get_name(router, policy->oif, &rule->oif);
 	if (error) {
-		fib__rule_release(router, rule);
-		free_object(router, rule, sizeof(*rule));
+		fib__rule_discard(router, rule);
 		return error;
 	}
 	compile_selectors(rule);
