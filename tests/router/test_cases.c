@@ -31,7 +31,7 @@ static void run_all(uint32_t flags, enum fib_engine engine)
 		count++;
 	}
 	closedir(folder);
-	assert_true(count >= 45);
+	assert_true(count >= 91);
 }
 
 static void every_case_gives_the_kernels_answers_on_every_engine(void **state)
@@ -65,11 +65,15 @@ static void assert_output_has(const char *script, const char *wanted)
 static void what_is_not_understood_is_named_and_changes_nothing(void **state)
 {
 	static const char *const refusals[][2] = {
-		{"route add 192.0.2.0/24 encap mpls 5 dev eth0", "#! 'encap' is not supported"},
-		{"route add fd09::/64 dev eth0 expires 5", "#! 'expires' is not supported"},
-		{"route add 192.0.2.0/24 dev eth0 mtu lock 1400", "not 'lock'"},
+		{"route add 192.0.2.0/24 encap bpf in obj x dev eth0", "#! 'bpf' is not supported"},
+		{"route add 192.0.2.0/24 encap mpls 1048576 dev eth0", "#! 'mpls' takes a number"},
+		{"route add fd09::/64 encap seg6 dev eth0", "#! 'encap seg6' needs 'mode'"},
+		{"route add fd09::/64 encap seg6 mode encap segs ::1, dev eth0",
+		 "not an IPv6 address"},
+		{"route add fd09::/64 encap type 6 bytes 0g dev eth0", "#! 'bytes' takes pairs"},
+		{"route add 192.0.2.0/24 dev eth0 mtu lock big", "#! 'mtu' takes a number"},
 		{"route add 192.0.2.0/24 from 10.0.0.0/8 dev eth0", "#! 'from' is not supported"},
-		{"route add 192.0.2.0/24 nexthop dev eth0 realm 3", "#! 'realm' is not supported"},
+		{"route add 192.0.2.0/24 nexthop dev eth0 mtu 1400", "#! 'mtu' is not supported"},
 		{"route add 192.0.2.0/24 dev eth0 metric", "#! 'metric' needs a value"},
 		{"route add 192.0.2.0/24 dev eth0 metric 4294967296", "#! 'metric' takes a number"},
 		{"route add 192.0.2.0/24 dev eth0 metric 010", "octal"},
@@ -77,16 +81,25 @@ static void what_is_not_understood_is_named_and_changes_nothing(void **state)
 		{"route add fd09::/64 via 10.0.0.2", "#! '10.0.0.2' is not IPv6"},
 		{"route add dev eth0", "#! the route has no destination"},
 		{"route show cached", "#! 'cached' is not supported"},
-		{"route flush table main realm 2", "#! 'realm' is not supported"},
-		{"route get 192.0.2.1 vrf red", "#! 'vrf' is not supported"},
-		{"rule add l3mdev", "#! 'l3mdev' is not supported"},
+		{"route flush table main cloned", "#! 'cloned' is not supported"},
+		{"route get 192.0.2.1 connected", "#! 'connected' is not supported"},
+		{"route get 224.0.0.5", "it is multicast"},
+		{"rule add tun_id 5", "#! 'tun_id' is not supported"},
+		{"rule add l3mdev lookup 5", "#! a rule has a table or 'l3mdev'"},
+		{"rule flush prohibit", "#! rules are selected by"},
 		{"nexthop add id 1 via 10.0.0.2 dev eth0 fdb", "#! 'fdb' is not supported"},
 		{"nexthop del id 1 now", "#! 'now' is not supported"},
-		{"addr add 192.0.2.1/24 dev eth0 valid_lft 5", "#! 'valid_lft' is not supported"},
-		{"link add br0 type bridge", "#! 'bridge' is not supported"},
-		{"link set eth0 down promisc on", "#! 'promisc' is not supported"},
-		{"sysctl net.ipv4.conf.all.rp_filter=1", "rp_filter' is not supported"},
-		{"neigh show", "#! 'neigh' is not route"},
+		{"addr add fd09::1/64 dev eth0 home", "#! 'home' is not supported"},
+		{"addr flush dev eth0 secondary", "#! 'secondary' is not supported"},
+		{"link add br0 type brigde", "#! 'brigde' is not supported"},
+		{"link add br0 type bridge stp_stat 1", "#! 'stp_stat' is not supported"},
+		{"link add link eth0 name v type vlan id", "#! 'id' needs a value"},
+		{"link set eth0 down protodown on", "#! 'protodown' is not supported"},
+		{"link property add dev eth0 altname a alias b", "#! 'alias' is not supported"},
+		{"sysctl net.ipv4.conf.all.rp_fitler=1", "rp_fitler' is not supported"},
+		{"sysctl net.ipv4.conf.all.rp_filter=on", "rp_filter' takes a number"},
+		{"neigh show", "#! 'show' is not supported"},
+		{"tunnel add t mode gre", "#! 'tunnel' is not route"},
 		{"route add default via 10.0.0.2 \\", "#! the last line ends in a backslash"},
 	};
 	(void)state;

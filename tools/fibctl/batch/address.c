@@ -1,15 +1,50 @@
 /* SPDX-License-Identifier: MIT */
-/* `ip address`: add, del and show. */
+/* `ip address`: add, change, replace, del, flush and show. */
+#include "fibctl/batch/address.h"
+
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "fibctl/batch/link.h"
+#include "fibctl/batch/device.h"
+#include "fibctl/batch/inert.h"
+#include "fibctl/batch/link_show.h"
+
+#define FOREVER UINT32_MAX
+
+static const struct address_note plain_note = {.valid = FOREVER, .preferred = FOREVER};
+
+static const struct named lifetime_names[] = {{"forever", FOREVER}, {0}};
 
 struct request {
 	struct fib_ifaddr address;
-	bool has_length, has_scope, derives_broadcast;
+	struct address_note note;
+	bool has_note, has_length, has_scope, derives_broadcast;
 	int error;
 };
+
+const struct address_note *note_of(const struct script *s, const struct fib_ifaddr *address)
+{
+	return address->user && address->user <= s->note_count ? &s->notes[address->user - 1]
+							       : &plain_note;
+}
+
+static bool read_note(struct script *s, struct address_note *note)
+{
+	if (accept_word(s, "label"))
+		snprintf(note->label, sizeof(note->label), "%s", take_word(s));
+	else if (accept_word(s, "valid_lft"))
+		note->valid = take_named(s, lifetime_names, FOREVER);
+	else if (accept_word(s, "preferred_lft"))
+		note->preferred = take_named(s, lifetime_names, FOREVER);
+	else if (accept_word(s, "temporary"))
+		note->is_temporary = true;
+	else if (accept_word(s, "tentative"))
+		note->is_tentative = true;
+	else
+		return false;
+	return true;
+}
 
 static void read_word(struct script *s, struct request *request)
 {
@@ -32,12 +67,12 @@ static void read_word(struct script *s, struct request *request)
 		address->metric = take_number(s, 0, UINT32_MAX);
 	} else if (accept_word(s, "noprefixroute")) {
 		address->flags |= FIB_IFADDR_NO_PREFIX_ROUTE;
-	} else if (accept_word(s, "nodad")) {
-		/* Every address is in use at once: there is nobody to clash with. */
+	} else if (read_note(s, &request->note)) {
+		request->has_note = true;
 	} else if (!address->local.family && (accept_word(s, "local") || at_prefix(s))) {
 		request->has_length = strchr(peek_word(s), '/');
 		address->local = take_prefix(s);
-	} else {
+	} else if (!accept_inert(s, INERT_ADDRESS)) {
 		refuse_word(s, "address");
 	}
 }
@@ -48,6 +83,8 @@ static uint8_t scope_of(const struct fib_prefix *local)
 		return ntohl(local->addr.v4.s_addr) >> 24 == IN_LOOPBACKNET ? FIB_RT_HOST : 0;
 	if (IN6_IS_ADDR_LOOPBACK(&local->addr.v6))
 		return FIB_RT_HOST;
+	if (IN6_IS_ADDR_SITELOCAL(&local->addr.v6))
+		return SCOPE_SITE;
 	return IN6_IS_ADDR_LINKLOCAL(&local->addr.v6) ? FIB_RT_LINK : 0;
 }
 
@@ -55,15 +92,39 @@ static int take_first_like(void *ctx, const struct fib_ifaddr *address)
 {
 	struct fib_ifaddr *wanted = ctx;
 
-	if (address->local.family != AF_INET || common_bits(&address->local, &wanted->local) < 32)
+	if (!same_address(&address->local, &wanted->local))
 		return 0;
 	*wanted = *address;
 	return 1;
 }
 
-static int change_address(struct script *s, bool adds)
+typedef int apply_fn(struct fib_router *router, const struct fib_ifaddr *address);
+
+static int put_address(struct script *s, struct request *request, apply_fn *apply)
 {
-	struct request request = {0};
+	struct fib_ifaddr *address = &request->address;
+
+	if (!request->note.valid || request->note.preferred > request->note.valid)
+		return -EINVAL;
+	if (!request->note.preferred)
+		address->flags |= FIB_IFADDR_DEPRECATED;
+	address->user = request->has_note ? s->note_count + 1 : 0;
+
+	const int error = apply(s->router, address);
+	if (error)
+		return error;
+	if (request->has_note) {
+		s->notes = cli_grow(s->notes, s->note_count, sizeof(*s->notes));
+		s->notes[s->note_count++] = request->note;
+	}
+	if (s->family == AF_INET)
+		device_at(s, address->ifindex)->own_conf = UINT32_MAX;
+	return 0;
+}
+
+static int change_address(struct script *s, apply_fn *apply)
+{
+	struct request request = {.note = plain_note};
 	struct fib_ifaddr *address = &request.address;
 
 	while (more_words(s))
@@ -83,8 +144,8 @@ static int change_address(struct script *s, bool adds)
 		address->broadcast.s_addr =
 			inside->addr.v4.s_addr | htonl(UINT32_MAX >> address->local.len);
 	}
-	if (adds)
-		return fib_router_add_address(s->router, address);
+	if (apply != fib_router_remove_address)
+		return put_address(s, &request, apply);
 
 	/* An IPv4 address without a length stands for the first that has any. */
 	if (s->family == AF_INET && !request.has_length && !address->peer.family)
@@ -104,8 +165,7 @@ static int collect(void *ctx, const struct fib_ifaddr *address)
 {
 	struct addresses *all = ctx;
 
-	if ((all->count & (all->count + 1)) == 0)
-		all->at = cli_need(reallocarray(all->at, 2 * all->count + 1, sizeof(*all->at)));
+	all->at = cli_grow(all->at, all->count, sizeof(*all->at));
 	all->at[all->count] = (struct listed){*address, all->count};
 	all->count++;
 	return 0;
@@ -129,12 +189,11 @@ static int kernel_order(const void *a, const void *b)
 	return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
 }
 
-static void print_address(const struct script *s, const struct fib_ifaddr *address)
+void print_address_words(const struct script *s, const struct fib_ifaddr *address)
 {
-	const bool is_ipv4 = address->local.family == AF_INET;
 	const struct fib_prefix broadcast = {.addr.v4 = address->broadcast, 32, AF_INET};
 
-	fprintf(s->out, "    inet%s %s", is_ipv4 ? "" : "6", address_word(&address->local).text);
+	fputs(address_word(&address->local).text, s->out);
 	if (address->peer.family)
 		fprintf(s->out, " peer %s", address_word(&address->peer).text);
 	fprintf(s->out, "/%u ", address->local.len);
@@ -142,11 +201,33 @@ static void print_address(const struct script *s, const struct fib_ifaddr *addre
 		fprintf(s->out, "metric %u ", address->metric);
 	if (address->broadcast.s_addr)
 		fprintf(s->out, "brd %s ", address_word(&broadcast).text);
-	fprintf(s->out, "scope %s %s%s%s\n       valid_lft forever preferred_lft forever\n",
-		name_of(scope_names, address->scope).text,
-		address->flags & FIB_IFADDR_SECONDARY ? "secondary " : "",
-		address->flags & FIB_IFADDR_NO_PREFIX_ROUTE ? "noprefixroute " : "",
-		is_ipv4 ? device_word(s, address->ifindex).text : "");
+	fprintf(s->out, "scope %s ", name_of(scope_names, address->scope).text);
+}
+
+static void print_lifetime(const struct script *s, const char *keyword, uint32_t seconds)
+{
+	fprintf(s->out, " %s %s%s", keyword, name_of(lifetime_names, seconds).text,
+		seconds == FOREVER ? "" : "sec");
+}
+
+static void print_address(const struct script *s, const struct fib_ifaddr *address)
+{
+	const bool is_ipv4 = address->local.family == AF_INET;
+	const struct address_note *note = note_of(s, address);
+
+	fprintf(s->out, "    inet%s ", is_ipv4 ? "" : "6");
+	print_address_words(s, address);
+	fprintf(s->out, "%s%s%s%s%s%s", address->flags & FIB_IFADDR_SECONDARY ? "secondary " : "",
+		note->is_temporary ? "temporary " : "", note->is_tentative ? "tentative " : "",
+		address->flags & FIB_IFADDR_DEPRECATED ? "deprecated " : "",
+		note->valid != FOREVER ? "dynamic " : "",
+		address->flags & FIB_IFADDR_NO_PREFIX_ROUTE ? "noprefixroute " : "");
+	if (is_ipv4)
+		fputs(*note->label ? note->label : device_word(s, address->ifindex).text, s->out);
+	fputs("\n      ", s->out);
+	print_lifetime(s, "valid_lft", note->valid);
+	print_lifetime(s, "preferred_lft", note->preferred);
+	fputc('\n', s->out);
 }
 
 static int print_addresses(struct script *s, uint32_t ifindex)
@@ -163,12 +244,68 @@ static int print_addresses(struct script *s, uint32_t ifindex)
 	return error;
 }
 
+struct filter {
+	uint32_t ifindex;
+	int scope; /* -1: any */
+	struct fib_prefix to;
+	const char *label;
+};
+
+static bool is_selected(const struct script *s, const struct filter *filter,
+			const struct fib_ifaddr *address)
+{
+	const struct fib_prefix *local = &address->local;
+	const struct fib_prefix host = prefix_around(local, family_bits(local->family));
+	const struct word device = device_word(s, address->ifindex);
+	const char *label = *note_of(s, address)->label ? note_of(s, address)->label : device.text;
+
+	return (!s->family || s->family == local->family) && covers(&filter->to, &host) &&
+	       (filter->scope < 0 || filter->scope == address->scope) &&
+	       (!filter->label || fnmatch(filter->label, label, 0) == 0);
+}
+
+static int flush_addresses(struct script *s)
+{
+	struct filter filter = {.scope = -1};
+	struct addresses all = {0};
+	int error = 0;
+
+	if (!more_words(s))
+		return refuse_word(s, "address flush");
+	while (more_words(s)) {
+		if (accept_word(s, "to"))
+			filter.to = take_prefix(s);
+		else if (accept_word(s, "scope"))
+			filter.scope = (int)take_named(s, scope_names, UINT8_MAX);
+		else if (accept_word(s, "label"))
+			filter.label = take_word(s);
+		else if (accept_word(s, "dev") || (!filter.ifindex && !error))
+			filter.ifindex = take_device(s, &error);
+		else
+			refuse_word(s, "address flush");
+	}
+	if (!error && !has_complaint(s))
+		error = fib_router_each_address(s->router, filter.ifindex, collect, &all);
+	/* Newest first, so that no secondary address is promoted only to go next. */
+	for (size_t i = all.count; i-- > 0 && !error;) {
+		if (is_selected(s, &filter, &all.at[i].address))
+			error = fib_router_remove_address(s->router, &all.at[i].address);
+		error = error == -EADDRNOTAVAIL ? 0 : error;
+	}
+	free(all.at);
+	return error;
+}
+
 int address_command(struct script *s)
 {
 	if (accept_word(s, "a/dd"))
-		return change_address(s, true);
+		return change_address(s, fib_router_add_address);
+	if (accept_word(s, "c/hange chg r/eplace"))
+		return change_address(s, fib_router_replace_address);
 	if (accept_word(s, "d/elete"))
-		return change_address(s, false);
+		return change_address(s, fib_router_remove_address);
+	if (accept_word(s, "f/lush"))
+		return flush_addresses(s);
 	if (accept_word(s, "s/how l/ist ls/t") || !more_words(s))
 		return show_links(s, print_addresses);
 	return refuse_word(s, "address");

@@ -1,264 +1,352 @@
 /* SPDX-License-Identifier: MIT */
-/* `ip link`, with the kernel's loopback, dummy and veth devices. */
-#include "fibctl/batch/link.h"
-
-#include <stdlib.h>
+/* `ip link` and `ip tuntap`. A command is read whole before any of it is done. */
 #include <string.h>
 
-#define DEFAULT_MTU 1500
-#define MIN_MTU	    68
-#define MAX_MTU	    65535
-#define MIN_MTU6    1280
+#include "fibctl/batch/device.h"
+#include "fibctl/batch/inert.h"
+#include "fibctl/batch/link_show.h"
 
-static struct fib_link link_at(const struct script *s, uint32_t ifindex)
+#define MIN_MTU	       68
+#define MAX_MTU	       65575 /* a VRF's */
+#define VXLAN_OVERHEAD 50
+
+enum choice { AS_IT_IS, ON, OFF };
+
+struct request {
+	char device[FIB_NAME_SIZE], name[FIB_NAME_SIZE];
+	const struct device_kind *kind;
+	uint32_t ifindex, mtu, group, parent, master, table;
+	enum choice up, carrier, dormant, starts_dormant;
+	bool has_group, has_master, has_table, leaves;
+	int error;
+};
+
+static enum choice take_choice(struct script *s, const char *on, const char *off)
 {
-	struct fib_link link = {.ifindex = ifindex};
-
-	fib_router_get_link(s->router, &link);
-	return link;
+	if (accept_word(s, on))
+		return ON;
+	if (!accept_word(s, off))
+		refuse_word(s, "link");
+	return OFF;
 }
 
-static int store_link(struct script *s, struct fib_link link)
-{
-	const struct device *device = &s->devices[link.ifindex];
-	/* For IPv4, the setting of "all" counts beside the device's own. */
-	const uint32_t conf = device->conf | (s->conf_all & FIB_LINK_IGNORE_LINKDOWN4);
-
-	link.flags = (link.flags & FIB_LINK_UP) | (conf & ~(uint32_t)CONF_FORWARDING4);
-	if (device->peer ? link_at(s, device->peer).flags & FIB_LINK_UP : !device->carrier_off)
-		link.flags |= FIB_LINK_CARRIER;
-	return fib_router_set_link(s->router, &link);
-}
-
-int refresh_link(struct script *s, uint32_t ifindex)
-{
-	return s->devices[ifindex].kind ? store_link(s, link_at(s, ifindex)) : 0;
-}
-
-/* The addresses go first: they can be taken back, but going down again would delete routes. */
-static int bring_loopback_up(struct script *s, struct fib_link link)
-{
-	const struct fib_ifaddr addresses[] = {
-		{.local = {.addr.v4.s_addr = htonl(INADDR_LOOPBACK), 8, AF_INET},
-		 .ifindex = FIB_LOOPBACK,
-		 .scope = FIB_RT_HOST},
-		{.local = {.addr.v6 = IN6ADDR_LOOPBACK_INIT, 128, AF_INET6},
-		 .ifindex = FIB_LOOPBACK,
-		 .scope = FIB_RT_HOST},
-	};
-	bool is_new[2] = {false, false};
-	int error = 0;
-
-	for (size_t i = 0; i < 2 && !error; i++) {
-		error = fib_router_add_address(s->router, &addresses[i]);
-		is_new[i] = !error;
-		error = error == -EEXIST ? 0 : error;
-	}
-	if (!error)
-		error = store_link(s, link);
-	for (size_t i = 0; i < 2 && error; i++)
-		if (is_new[i])
-			fib_router_remove_address(s->router, &addresses[i]);
-	return error;
-}
-
-static bool read_setting(struct script *s, struct fib_link *link)
+static bool read_setting(struct script *s, struct request *request)
 {
 	if (accept_word(s, "up")) {
-		link->flags |= FIB_LINK_UP;
+		request->up = ON;
 	} else if (accept_word(s, "down")) {
-		link->flags &= ~(uint32_t)FIB_LINK_UP;
+		request->up = OFF;
 	} else if (accept_word(s, "name")) {
-		take_name(s, link->name);
+		take_name(s, request->name);
+	} else if (accept_word(s, "index")) {
+		request->ifindex = take_number(s, 1, FIB_MAX_IFINDEX);
 	} else if (accept_word(s, "mtu")) {
-		link->mtu = take_number(s, MIN_MTU, MAX_MTU + (link->ifindex == FIB_LOOPBACK));
-		if (link->mtu < MIN_MTU6)
-			complain(s, "an mtu below %d, which turns IPv6 off, is not supported",
-				 MIN_MTU6);
+		request->mtu = take_number(s, 1, INT32_MAX);
+	} else if (accept_word(s, "group")) {
+		request->group = take_named(s, group_names, INT32_MAX);
+		request->has_group = true;
+	} else if (accept_word(s, "link")) {
+		request->parent = take_device(s, &request->error);
+	} else if (accept_word(s, "master vrf")) {
+		request->master = take_device(s, &request->error);
+		request->has_master = true;
+	} else if (accept_word(s, "nomaster")) {
+		request->master = 0;
+		request->has_master = true;
+	} else if (accept_word(s, "carrier")) {
+		request->carrier = take_choice(s, "on", "off");
+	} else if (accept_word(s, "state")) {
+		request->dormant = take_choice(s, "dormant", "up");
+	} else if (accept_word(s, "mode")) {
+		request->starts_dormant = take_choice(s, "dormant", "default");
+	} else if (accept_word(s, "netns")) {
+		request->leaves = *take_word(s);
 	} else {
-		return false;
+		return accept_inert(s, INERT_LINK);
 	}
 	return true;
 }
 
-static int set_link(struct script *s)
+/* Up to "type", or the end. Return: whether "type" was read. */
+static bool read_settings(struct script *s, struct request *request, const char *command)
 {
-	int error = 0;
-
-	accept_word(s, "dev");
-
-	const uint32_t ifindex = take_device(s, &error);
-	if (error)
-		return error;
-
-	struct fib_link link = link_at(s, ifindex);
-	struct device device = s->devices[ifindex];
-	const bool was_up = link.flags & FIB_LINK_UP;
 	while (more_words(s)) {
-		if (device.kind == DEVICE_DUMMY && accept_word(s, "carrier")) {
-			device.carrier_off = accept_word(s, "off");
-			if (!device.carrier_off && !accept_word(s, "on"))
-				refuse_word(s, "link set carrier");
-		} else if (accept_word(s, "addrgenmode")) {
-			if (!accept_word(s, "none"))
-				refuse_word(s, "link set addrgenmode");
-		} else if (!read_setting(s, &link)) {
-			refuse_word(s, "link set");
+		if (accept_word(s, "type"))
+			return true;
+		if (read_setting(s, request))
+			continue;
+		if (request->device[0])
+			refuse_word(s, command);
+		accept_word(s, "dev");
+		take_name(s, request->device);
+	}
+	return false;
+}
+
+/* What follows "type". @peer is NULL for a link that exists. */
+static void read_type(struct script *s, struct request *request, struct request *peer)
+{
+	const struct device_kind *kind = device_kind_named(peek_word(s));
+
+	if (!kind && !peer && accept_word(s, "bridge_slave bond_slave"))
+		kind = device_kind_named("dummy");
+	else if (kind && kind->class != DEVICE_LOOPBACK)
+		take_word(s);
+	else
+		refuse_word(s, "link ... type");
+	request->kind = kind;
+	while (kind && more_words(s)) {
+		if (kind->class == DEVICE_VETH && peer && accept_word(s, "peer")) {
+			peer->mtu = 0;
+			if (read_settings(s, peer, "link add ... peer"))
+				complain(s, "'type' is given twice");
+		} else if (kind->class == DEVICE_VRF && accept_word(s, "table")) {
+			request->table = take_named(s, table_names, UINT32_MAX);
+			request->has_table = true;
+		} else if (accept_word(s, "dev")) {
+			request->parent = take_device(s, &request->error);
+		} else if (!accept_inert(s, INERT_LINK_TYPE)) {
+			refuse_word(s, "link ... type");
 		}
 	}
-	if (has_complaint(s))
+}
+
+static void choose(bool *setting, enum choice choice)
+{
+	if (choice != AS_IT_IS)
+		*setting = choice == ON;
+}
+
+static int apply(const struct script *s, const struct request *request, struct link_state *state)
+{
+	const enum device_class class = state->device.kind->class;
+	const uint32_t max_mtu = class == DEVICE_LOOPBACK || class == DEVICE_PLAIN ? INT32_MAX
+				 : class == DEVICE_VRF				   ? MAX_MTU
+										   : UINT16_MAX;
+
+	if (request->mtu &&
+	    ((request->mtu < MIN_MTU && class != DEVICE_PLAIN) || request->mtu > max_mtu))
 		return -EINVAL;
-
-	const struct device before = s->devices[ifindex];
-	const bool is_loopback_up =
-		ifindex == FIB_LOOPBACK && !was_up && (link.flags & FIB_LINK_UP);
-	s->devices[ifindex] = device;
-	error = is_loopback_up ? bring_loopback_up(s, link) : store_link(s, link);
-	if (error) {
-		s->devices[ifindex] = before;
-		return error;
+	if (request->mtu) {
+		state->link.mtu = request->mtu;
+		state->device.has_own_mtu = true;
 	}
-	return refresh_link(s, device.peer);
+	if (request->name[0])
+		memcpy(state->link.name, request->name, FIB_NAME_SIZE);
+	if (request->has_group)
+		state->config.group = request->group;
+	if (request->up != AS_IT_IS)
+		state->link.flags = request->up == ON ? FIB_LINK_UP : 0;
+	choose(&state->device.has_carrier, request->carrier);
+	choose(&state->device.is_dormant, request->dormant);
+	choose(&state->device.starts_dormant, request->starts_dormant);
+	return request->has_master ? link_enslave(s, state, request->master) : 0;
 }
 
-static bool is_taken(const struct script *s, struct fib_link link)
+static uint32_t index_named(const struct script *s, const char name[FIB_NAME_SIZE])
 {
-	link.ifindex = 0;
-	return fib_router_get_link(s->router, &link) == 0;
+	struct fib_link link = {0};
+
+	memcpy(link.name, name, FIB_NAME_SIZE);
+	return fib_router_get_link(s->router, &link) ? 0 : link.ifindex;
 }
 
-static int create_link(struct script *s, struct fib_link link, enum device_kind kind, uint32_t peer)
+static int set_link(struct script *s)
 {
-	for (unsigned int n = 0; !link.name[0]; n++) {
-		snprintf(link.name, sizeof(link.name), "%s%u",
-			 kind == DEVICE_VETH ? "veth" : "dummy", n);
-		if (is_taken(s, link))
-			link.name[0] = '\0';
-	}
-	if ((s->device_count & (s->device_count - 1)) == 0)
-		s->devices = cli_need(
-			reallocarray(s->devices, 2 * s->device_count, sizeof(*s->devices)));
-	link.ifindex = (uint32_t)s->device_count;
-	s->devices[link.ifindex] = (struct device){kind, peer, s->conf_default, false};
+	struct request request = {0};
 
-	const int error = store_link(s, link);
-	s->device_count += !error;
+	if (read_settings(s, &request, "link set"))
+		read_type(s, &request, NULL);
+	if (!request.device[0])
+		complain(s, "'link set' needs a device");
+	if (request.ifindex || request.parent)
+		complain(s, "'index', 'link' and 'dev' after 'type' are only for 'link add'");
+	if (has_complaint(s) || request.error)
+		return request.error;
+
+	const uint32_t ifindex = index_named(s, request.device);
+	if (!ifindex)
+		return -ENODEV;
+	if (request.has_table)
+		return -EOPNOTSUPP;
+	if (request.leaves)
+		return link_leave(s, ifindex);
+
+	struct link_state state = link_state(s, ifindex);
+	const int error = apply(s, &request, &state);
+	return error ? error : link_change(s, &state);
+}
+
+/* @peer is the index of a veth's other end, if that exists. */
+static int create(struct script *s, struct request *request, uint32_t *peer)
+{
+	const struct device_kind *kind = request->kind;
+	struct link_state state = link_template(s, kind);
+
+	if (request->leaves)
+		return 0;
+	if (kind->class == DEVICE_VRF && !request->table)
+		return -EINVAL;
+	memcpy(state.link.name, request->device, FIB_NAME_SIZE);
+	for (unsigned int n = 0; !state.link.name[0] && !request->name[0]; n++) {
+		snprintf(state.link.name, FIB_NAME_SIZE, "%.8s%u", kind->name, n);
+		if (index_named(s, state.link.name))
+			state.link.name[0] = '\0';
+	}
+	state.link.ifindex = request->ifindex;
+	state.config.vrf_table = request->table;
+	state.device.peer = *peer;
+	if (kind->class >= DEVICE_VXLAN)
+		state.device.parent = request->parent;
+	if (kind->class == DEVICE_VXLAN && request->parent)
+		state.link.mtu = link_state(s, request->parent).link.mtu - VXLAN_OVERHEAD;
+
+	int error = apply(s, request, &state);
+	if (!error)
+		error = link_create(s, &state);
+	if (!error)
+		*peer = state.link.ifindex;
 	return error;
-}
-
-/* As in Linux, the peer is made first. */
-static int create_pair(struct script *s, struct fib_link link, struct fib_link peer)
-{
-	const uint32_t first = (uint32_t)s->device_count;
-	int error = create_link(s, peer, DEVICE_VETH, first + 1);
-
-	if (error)
-		return error;
-	error = create_link(s, link, DEVICE_VETH, first);
-	if (error) {
-		fib_router_remove_link(s->router, first);
-		s->devices[first] = (struct device){0};
-	}
-	return error;
-}
-
-static void read_new_link(struct script *s, struct fib_link *link, const char *until)
-{
-	while (more_words(s) && !accept_word(s, until)) {
-		if (read_setting(s, link))
-			continue;
-		if (link->name[0])
-			refuse_word(s, "link add");
-		accept_word(s, "dev");
-		take_name(s, link->name);
-	}
 }
 
 static int add_link(struct script *s)
 {
-	struct fib_link link = {.mtu = DEFAULT_MTU};
+	struct request request = {0}, peer = {0};
+	uint32_t made = 0;
 
-	read_new_link(s, &link, "type");
-
-	struct fib_link peer = {.mtu = link.mtu};
-	const bool is_veth = accept_word(s, "veth");
-	if (!is_veth && !accept_word(s, "dummy"))
-		return refuse_word(s, "link add ... type");
-	if (is_veth && accept_word(s, "peer")) {
-		peer.mtu = DEFAULT_MTU;
-		read_new_link(s, &peer, "");
-	}
-	if (more_words(s) || has_complaint(s))
-		return refuse_word(s, "link add");
-	if (is_taken(s, link))
+	if (!read_settings(s, &request, "link add"))
+		return complain(s, "'link add' needs a 'type'");
+	peer.mtu = request.mtu;
+	read_type(s, &request, &peer);
+	if (has_complaint(s) || !request.kind || request.error || peer.error)
+		return request.error ? request.error : peer.error;
+	if (index_named(s, request.name[0] ? request.name : request.device))
 		return -EEXIST;
-	return is_veth ? create_pair(s, link, peer) : create_link(s, link, DEVICE_DUMMY, 0);
+
+	/* As in Linux, the peer is made first. */
+	peer.kind = request.kind;
+	int error = request.kind->class == DEVICE_VETH ? create(s, &peer, &made) : 0;
+	if (!error)
+		error = create(s, &request, &made);
+	if (error)
+		link_delete(s, made);
+	return error;
 }
 
 static int delete_link(struct script *s)
 {
+	struct request request = {0};
+
+	accept_word(s, "dev name");
+
+	const uint32_t ifindex = take_device(s, &request.error);
+	if (accept_word(s, "type"))
+		read_type(s, &request, NULL);
+	if (more_words(s) || has_complaint(s))
+		return refuse_word(s, "link del");
+	return request.error ? request.error : link_delete(s, ifindex);
+}
+
+struct altnames {
+	char at[FIB_MAX_ALTNAMES][FIB_NAME_SIZE];
+	size_t count;
+};
+
+static int collect_altname(void *ctx, const char *name)
+{
+	struct altnames *names = ctx;
+
+	if (names->count == FIB_MAX_ALTNAMES)
+		return -ENOSPC;
+	snprintf(names->at[names->count++], FIB_NAME_SIZE, "%s", name);
+	return 0;
+}
+
+static int edit_altnames(struct altnames *names, const char *name, bool adds)
+{
+	size_t i = 0;
+
+	/* A rule cannot give so long a name, and the router keeps none. */
+	if (strlen(name) >= FIB_NAME_SIZE)
+		return 0;
+	while (i < names->count && strcmp(names->at[i], name) != 0)
+		i++;
+	if (adds)
+		return i < names->count ? -EEXIST : collect_altname(names, name);
+	if (i == names->count)
+		return -ENOENT;
+	memmove(names->at[i], names->at[i + 1], (--names->count - i) * FIB_NAME_SIZE);
+	return 0;
+}
+
+static int change_property(struct script *s)
+{
+	const bool adds = accept_word(s, "a/dd");
+	const char *list[FIB_MAX_ALTNAMES];
+	struct altnames names = {0};
 	int error = 0;
 
+	if (!adds && !accept_word(s, "d/elete"))
+		return refuse_word(s, "link property");
 	accept_word(s, "dev");
 
 	const uint32_t ifindex = take_device(s, &error);
-	if (more_words(s) || has_complaint(s))
-		return refuse_word(s, "link del");
 	if (!error)
-		error = fib_router_remove_link(s->router, ifindex);
-	if (error)
+		error = fib_router_each_altname(s->router, ifindex, collect_altname, &names);
+	do {
+		if (!accept_word(s, "altname"))
+			return refuse_word(s, "link property");
+
+		const char *name = take_word(s);
+		error = error ? error : edit_altnames(&names, name, adds);
+	} while (more_words(s));
+	for (size_t i = 0; i < names.count; i++)
+		list[i] = names.at[i];
+	if (has_complaint(s) || error)
 		return error;
-
-	const uint32_t peer = s->devices[ifindex].peer;
-	s->devices[ifindex] = s->devices[peer] = (struct device){0};
-	return peer ? fib_router_remove_link(s->router, peer) : 0;
-}
-
-/* ip's first line, up to where it turns to queues and hardware, which a router does not have. */
-static void print_link(const struct script *s, const struct fib_link *link)
-{
-	static const char *const kinds[] = {[DEVICE_LOOPBACK] = "LOOPBACK",
-					    [DEVICE_DUMMY] = "BROADCAST,NOARP",
-					    [DEVICE_VETH] = "BROADCAST,MULTICAST"};
-	const struct device *device = &s->devices[link->ifindex];
-	const bool up = link->flags & FIB_LINK_UP, carrier = link->flags & FIB_LINK_CARRIER;
-	const bool peer_down = device->peer && !(link_at(s, device->peer).flags & FIB_LINK_UP);
-
-	fprintf(s->out, "%u: %s%s%s: <%s%s%s%s%s> mtu %u\n", link->ifindex, link->name,
-		device->peer ? "@" : "", device->peer ? device_word(s, device->peer).text : "",
-		up && !carrier ? "NO-CARRIER," : "", kinds[device->kind], up ? ",UP" : "",
-		carrier ? ",LOWER_UP" : "", peer_down ? ",M-DOWN" : "", link->mtu);
-}
-
-int show_links(struct script *s, int (*more)(struct script *s, uint32_t ifindex))
-{
-	uint32_t only = 0;
-	int error = 0;
-
-	if (accept_word(s, "dev") || more_words(s))
-		only = take_device(s, &error);
-	if (more_words(s) || has_complaint(s))
-		return refuse_word(s, "show");
-	for (uint32_t i = only ? only : 1; i < (only ? only + 1 : s->device_count) && !error; i++) {
-		if (!s->devices[i].kind)
-			continue;
-
-		const struct fib_link link = link_at(s, i);
-		print_link(s, &link);
-		error = more ? more(s, i) : 0;
-	}
-	return error;
+	return fib_router_set_altnames(s->router, ifindex, list, names.count);
 }
 
 int link_command(struct script *s)
 {
 	if (accept_word(s, "a/dd"))
 		return add_link(s);
-	if (accept_word(s, "s/et"))
+	if (accept_word(s, "s/et c/hange"))
 		return set_link(s);
 	if (accept_word(s, "d/elete"))
 		return delete_link(s);
+	if (accept_word(s, "p/roperty"))
+		return change_property(s);
 	if (accept_word(s, "sh/ow l/ist ls/t") || !more_words(s))
 		return show_links(s, NULL);
 	return refuse_word(s, "link");
+}
+
+int tuntap_command(struct script *s)
+{
+	const bool adds = accept_word(s, "a/dd");
+	struct request request = {0};
+
+	if (!adds && !accept_word(s, "d/elete"))
+		return refuse_word(s, "tuntap");
+	while (more_words(s)) {
+		if (accept_word(s, "mode"))
+			request.kind = device_kind_named(
+				take_choice(s, "tun", "tap") == ON ? "tun" : "tap");
+		else if (accept_inert(s, INERT_TUNTAP))
+			continue;
+		else if (accept_word(s, "dev name") || !request.device[0])
+			take_name(s, request.device);
+		else
+			refuse_word(s, "tuntap");
+	}
+	if (!request.kind || has_complaint(s))
+		return complain(s, "'tuntap' needs 'mode tun' or 'mode tap'");
+	if (adds)
+		return create(s, &request, &(uint32_t){0});
+
+	const struct device *device = device_at(s, index_named(s, request.device));
+	if (!device)
+		return 0;
+	return device->kind == request.kind ? link_delete(s, device->ifindex) : -EINVAL;
 }

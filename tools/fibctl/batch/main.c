@@ -15,13 +15,17 @@ static const char help[] =
 	"Run ip -batch commands (route, rule, nexthop, address, link) on a router that\n"
 	"starts with only lo, and print what ip prints. It needs no privileges, and the\n"
 	"machine's network is not touched. FILE may be - for standard input.\n"
-	"\nExample:\n"
+	"\nExamples:\n"
 	"  printf '%s\\n' 'link add eth0 up type dummy' 'addr add 192.0.2.1/24 dev eth0' \\\n"
 	"      'route add default via 192.0.2.9' 'route get 198.51.100.7' | fibctl batch -\n"
+	"  fibctl snapshot >host.txt\n"
+	"  printf '%s\\n' 'link set eth0 down' 'route get 198.51.100.7' |\n"
+	"      fibctl batch --init host.txt --explain -\n"
 	"\nOptions:\n"
 	"  -4, -6              the family of every command, as for ip\n"
 	"  --init FILE         run FILE first, silently and with no family\n"
 	"  --annotate          print the script, with each answer on \"#= \" lines\n"
+	"  --explain           show the rules, tables and routes that each route get tried\n"
 	"  --force             go on after a command fails, as --annotate does\n"
 	"  --engine E          flat (the default), lpc or radix\n"
 	"  -h, --help          show this help\n"
@@ -29,9 +33,13 @@ static const char help[] =
 	"is not understood.\n";
 
 static const struct option options[] = {
-	{"init", required_argument, NULL, 'i'}, {"annotate", no_argument, NULL, 'a'},
-	{"force", no_argument, NULL, 'f'},	{"engine", required_argument, NULL, 'e'},
-	{"help", no_argument, NULL, 'h'},	{0},
+	{"init", required_argument, NULL, 'i'},
+	{"annotate", no_argument, NULL, 'a'},
+	{"force", no_argument, NULL, 'f'},
+	{"engine", required_argument, NULL, 'e'},
+	{"explain", no_argument, NULL, 'x'},
+	{"help", no_argument, NULL, 'h'},
+	{0},
 };
 
 static enum run_result run_file(struct script *s, const struct run_opts *opts)
@@ -79,6 +87,7 @@ int batch_main(int argc, char **argv)
 					 .hash_seed = 1};
 	struct run_opts opts = {.out = stdout, .errors = stderr};
 	const char *init = NULL;
+	bool explains = false;
 	struct script *s;
 
 	for (int option; (option = getopt_long_only(argc, argv, "46h", options, NULL)) != -1;) {
@@ -90,6 +99,8 @@ int batch_main(int argc, char **argv)
 			cli_die("give one --init at most");
 		else if (option == 'a')
 			opts.annotate = true;
+		else if (option == 'x')
+			explains = true;
 		else if (option == 'f')
 			opts.force = true;
 		else if (option == 'e')
@@ -106,6 +117,7 @@ int batch_main(int argc, char **argv)
 	const int error = script_open(&s, &router);
 	if (error)
 		cli_die("cannot make a router: %s", strerror(-error));
+	s->explains = explains;
 
 	const enum run_result result =
 		init && !run_init(s, init) ? RUN_UNREADABLE : run_file(s, &opts);

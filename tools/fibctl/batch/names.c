@@ -6,27 +6,33 @@
 #include <string.h>
 #include <strings.h>
 
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
 /* clang-format off */
 const struct named type_names[] = {
 	{"unicast", FIB_TYPE_UNICAST}, {"local", FIB_TYPE_LOCAL}, {"broadcast", FIB_TYPE_BROADCAST},
 	{"anycast", FIB_TYPE_ANYCAST}, {"multicast", FIB_TYPE_MULTICAST},
 	{"blackhole", FIB_TYPE_BLACKHOLE}, {"unreachable", FIB_TYPE_UNREACHABLE},
-	{"prohibit", FIB_TYPE_PROHIBIT}, {"throw", FIB_TYPE_THROW}, {0},
+	{"prohibit", FIB_TYPE_PROHIBIT}, {"throw", FIB_TYPE_THROW},
+	{"unsupported", FIB_TYPE_UNSUPPORTED}, {0},
 };
 
 const struct named table_names[] = {
 	{"default", FIB_RT_DEFAULT}, {"main", FIB_RT_MAIN}, {"local", FIB_RT_LOCAL}, {0},
 };
 
+const struct named group_names[] = {{"default", 0}, {0}};
+
 const struct named protocol_names[] = {
-	{"unspec", 0}, {"redirect", 1}, {"kernel", 2}, {"boot", PROTOCOL_BOOT}, {"static", 4},
+	{"unspec", 0}, {"redirect", 1}, {"kernel", PROTOCOL_KERNEL}, {"boot", PROTOCOL_BOOT},
+	{"static", 4},
 	{"gated", 8}, {"ra", 9}, {"mrt", 10}, {"zebra", 11}, {"bird", 12}, {"dnrouted", 13},
 	{"xorp", 14}, {"ntk", 15}, {"dhcp", 16}, {"keepalived", 18}, {"babel", 42}, {"openr", 99},
 	{"bgp", 186}, {"isis", 187}, {"ospf", 188}, {"rip", 189}, {"eigrp", 192}, {0},
 };
 
 const struct named scope_names[] = {
-	{"global", FIB_RT_UNIVERSE}, {"universe", FIB_RT_UNIVERSE}, {"site", 200},
+	{"global", FIB_RT_UNIVERSE}, {"universe", FIB_RT_UNIVERSE}, {"site", SCOPE_SITE},
 	{"link", FIB_RT_LINK}, {"host", FIB_RT_HOST}, {"nowhere", 255}, {0},
 };
 
@@ -121,12 +127,19 @@ struct word prefix_word(const struct fib_prefix *prefix, const char *whole)
 	return word;
 }
 
+struct word link_word(const struct script *s, const char *name)
+{
+	const char *quote = s->prints_commands && name[strspn(name, PLAIN_CHARACTERS)] ? "\"" : "";
+	struct word word;
+
+	snprintf(word.text, sizeof(word.text), "%s%.*s%s", quote, FIB_NAME_SIZE, name, quote);
+	return word;
+}
+
 struct word device_word(const struct script *s, uint32_t ifindex)
 {
 	struct fib_link link = {.ifindex = ifindex};
-	struct word word;
 
 	fib_router_get_link(s->router, &link);
-	memcpy(word.text, link.name, sizeof(link.name));
-	return word;
+	return link_word(s, link.name);
 }

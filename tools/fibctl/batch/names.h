@@ -8,7 +8,9 @@
 #include "common/range.h"
 #include "fibctl/batch/words.h"
 
-enum { PROTOCOL_BOOT = 3 };
+enum { PROTOCOL_KERNEL = 2, PROTOCOL_BOOT = 3 };
+
+enum { SCOPE_SITE = 200 };
 
 struct named {
 	const char *name; /* NULL ends a list */
@@ -16,7 +18,7 @@ struct named {
 };
 
 extern const struct named type_names[], table_names[], protocol_names[], scope_names[], tos_names[],
-	ip_protocol_names[];
+	ip_protocol_names[], group_names[];
 
 /* Read the next word if it is among @names. */
 bool accept_named(struct script *s, const struct named *names, uint32_t *value);
@@ -38,6 +40,9 @@ struct word address_word(const struct fib_prefix *address);
 
 /* A host prefix has no length, and one of length 0 is @whole. Host bits are kept. */
 struct word prefix_word(const struct fib_prefix *prefix, const char *whole);
+
+/* In a command, a name is in quotes if a script would read it otherwise. It is "" for no link. */
+struct word link_word(const struct script *s, const char *name);
 struct word device_word(const struct script *s, uint32_t ifindex);
 
 #endif

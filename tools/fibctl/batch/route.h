@@ -13,6 +13,8 @@ enum route_field {
 	FIELD_PROTOCOL = 8,
 	FIELD_SCOPE = 16,
 	FIELD_METRIC = 32,
+	FIELD_SOURCE = 64,
+	FIELD_REALMS = 128,
 };
 
 /* @iif, unless 0, is the input interface that was asked about. */
@@ -30,9 +32,5 @@ enum fib_type shown_type(const struct script *s, const struct fib_rt *route);
 int route_show(struct script *s);
 int route_flush(struct script *s);
 int route_get(struct script *s);
-
-/* The source that Linux picks towards @to on a link; of family 0 if there is none. */
-struct fib_prefix choose_source(const struct script *s, uint32_t ifindex,
-				const struct fib_prefix *to, uint8_t scope);
 
 #endif

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * `ip route get`. The router finds the route. What Linux does around that is here: checking the
- * source of an IPv4 flow, and choosing one for a flow that has none.
- */
+/* `ip route get`: reading the question, and printing the answer. */
+#include <string.h>
+
+#include "fibctl/batch/decide.h"
+#include "fibctl/batch/device.h"
+#include "fibctl/batch/encap.h"
+#include "fibctl/batch/explain.h"
+#include "fibctl/batch/metrics.h"
 #include "fibctl/batch/route.h"
+#include "fibctl/batch/source.h"
 
 #define NO_UID UINT32_MAX
 
@@ -11,10 +16,30 @@ struct question {
 	struct script *script;
 	struct fib_flow flow;
 	struct fib_prefix dst, src;
-	struct fib_decision decision;
+	struct outcome outcome;
 	bool fibmatch;
 	int error;
 };
+
+/* As in ip, a length is ignored, and "10.1" is 10.1.0.0. */
+static struct fib_prefix take_host(struct script *s)
+{
+	const char *word = peek_word(s);
+	struct fib_prefix host = {0};
+	char padded[16];
+
+	snprintf(padded, sizeof(padded), "%.11s/32", word);
+	if (s->family != AF_INET6 && strlen(word) <= 11 &&
+	    fib_parse_prefix(&host, padded, strlen(padded), 0, NULL) == 0 &&
+	    host.family == AF_INET) {
+		take_word(s);
+		s->family = AF_INET;
+		return host;
+	}
+	host = strchr(word, '/') ? take_prefix(s) : take_address(s);
+	host.len = (uint8_t)family_bits(host.family);
+	return host;
+}
 
 static void read_word(struct script *s, struct question *q)
 {
@@ -23,10 +48,10 @@ static void read_word(struct script *s, struct question *q)
 	if (accept_word(s, "fibmatch"))
 		q->fibmatch = true;
 	else if (accept_word(s, "from"))
-		q->src = take_address(s);
+		q->src = take_host(s);
 	else if (accept_word(s, "iif"))
 		flow->iif = take_device(s, &q->error);
-	else if (accept_word(s, "oif dev"))
+	else if (accept_word(s, "oif dev vrf"))
 		flow->oif = take_device(s, &q->error);
 	else if (accept_word(s, "tos dsfield"))
 		flow->tos = take_tos(s);
@@ -36,82 +61,16 @@ static void read_word(struct script *s, struct question *q)
 		flow->uid = take_number(s, 0, NO_UID - 1);
 	else if (accept_word(s, "ipproto"))
 		flow->ip_protocol = (uint8_t)take_named(s, ip_protocol_names, UINT8_MAX);
+	else if (accept_word(s, "flowlabel"))
+		flow->label = take_number(s, 0, 0xfffff);
 	else if (accept_word(s, "sport"))
 		flow->sport = (uint16_t)take_number(s, 0, UINT16_MAX);
 	else if (accept_word(s, "dport"))
 		flow->dport = (uint16_t)take_number(s, 0, UINT16_MAX);
 	else if (!q->dst.family && (accept_word(s, "to") || at_prefix(s)))
-		q->dst = take_address(s);
+		q->dst = take_host(s);
 	else
 		refuse_word(s, "route get");
-}
-
-static bool is_special(const struct fib_prefix *address)
-{
-	const uint32_t host = ntohl(address->addr.v4.s_addr);
-
-	return !host || host == INADDR_BROADCAST || IN_MULTICAST(host);
-}
-
-static bool is_loopback(const struct fib_prefix *address)
-{
-	return ntohl(address->addr.v4.s_addr) >> 24 == IN_LOOPBACKNET;
-}
-
-static int is_local_route_of(void *address, const struct fib_rt *route)
-{
-	return route->type == FIB_TYPE_LOCAL && covers(&route->dst, address);
-}
-
-static bool is_local(const struct script *s, struct fib_prefix address)
-{
-	return fib_locals_lookup4(fib_router_locals(s->router), address.addr.v4) ||
-	       fib_router_each_route(s->router, AF_INET, FIB_RT_LOCAL, is_local_route_of,
-				     &address) > 0;
-}
-
-static int decide_output4(struct question *q)
-{
-	const struct script *s = q->script;
-	struct fib_link out = {.ifindex = q->flow.oif, .flags = FIB_LINK_UP};
-
-	if (q->src.addr.v4.s_addr && is_special(&q->src))
-		return -EINVAL;
-	if (out.ifindex)
-		fib_router_get_link(s->router, &out);
-	if ((q->src.addr.v4.s_addr && !is_local(s, q->src)) || !(out.flags & FIB_LINK_UP))
-		return -ENETUNREACH;
-	if (fib_router_lookup(s->router, &q->flow, &q->decision) && q->flow.oif) {
-		/* Linux takes it that the destination is on the link that was asked for. */
-		q->decision =
-			(struct fib_decision){.type = FIB_TYPE_UNICAST, .ifindex = out.ifindex};
-		if (q->fibmatch)
-			return -EHOSTUNREACH;
-	}
-	if (!q->decision.error && is_loopback(&q->src) && q->decision.type != FIB_TYPE_LOCAL &&
-	    q->decision.ifindex != FIB_LOOPBACK)
-		return -EINVAL;
-	return q->decision.error;
-}
-
-static int decide_input4(struct question *q)
-{
-	const struct script *s = q->script;
-	const bool forwards = s->devices[q->flow.iif].conf & CONF_FORWARDING4;
-
-	q->flow.oif = q->flow.uid = 0;
-	if (is_special(&q->src) || is_loopback(&q->src) || is_loopback(&q->dst))
-		return -EINVAL;
-
-	const int error = fib_router_lookup(s->router, &q->flow, &q->decision);
-	const bool is_ours =
-		q->decision.type == FIB_TYPE_LOCAL || q->decision.type == FIB_TYPE_BROADCAST;
-	if (!forwards && !is_ours)
-		return -EHOSTUNREACH;
-	if (error)
-		return error;
-	return is_local(s, q->src) || (!is_ours && q->decision.type != FIB_TYPE_UNICAST) ? -EINVAL
-											 : 0;
 }
 
 static struct fib_prefix address_in(uint8_t family, const union fib_address *address)
@@ -119,10 +78,19 @@ static struct fib_prefix address_in(uint8_t family, const union fib_address *add
 	return (struct fib_prefix){.addr.v6 = address->v6, family == AF_INET ? 32 : 128, family};
 }
 
-/* The path of @route that the decision took, or NULL. */
-static const struct fib_path *path_taken(const struct question *q, const struct fib_rt *route)
+static bool has_encap(const struct fib_path *path, const struct fib_encap *encap)
 {
-	const struct fib_decision *decision = &q->decision;
+	if (!encap)
+		return !path->encap.type;
+	return path->encap.type == encap->type && path->encap.size == encap->size &&
+	       (!encap->size || memcmp(path->encap.data, encap->data, encap->size) == 0);
+}
+
+/* The path of @route that @decision took, or else an empty one. */
+static const struct fib_path *path_taken(const struct fib_decision *decision,
+					 const struct fib_rt *route)
+{
+	static const struct fib_path none;
 	const struct fib_prefix gateway = address_in(decision->gateway_family, &decision->gateway);
 
 	for (size_t i = 0; route->paths && i < route->path_count; i++) {
@@ -130,113 +98,215 @@ static const struct fib_path *path_taken(const struct question *q, const struct 
 		const bool is_direct =
 			!path->gateway.family || (path->flags & FIB_PATH_OWN_GATEWAY);
 
-		if (path->ifindex == decision->ifindex &&
-		    (is_direct ? !gateway.family : covers(&path->gateway, &gateway)))
+		if (path->ifindex == decision->ifindex && has_encap(path, decision->encap) &&
+		    (is_direct ? !gateway.family : same_address(&path->gateway, &gateway)))
 			return path;
 	}
-	return NULL;
+	return &none;
 }
 
 /* A script's paths have MTUs only if they joined an IPv6 route with different ones. */
-static uint32_t route_mtu(const struct question *q, const struct fib_rt *route)
+static uint32_t route_mtu(const struct fib_rt *route, const struct fib_path *taken)
 {
-	const struct fib_path *taken = path_taken(q, route);
-
-	return taken && route->paths && (taken->mtu || route->paths[0].mtu) ? taken->mtu
-									    : route->mtu;
+	return taken->mtu || (route->paths && route->paths[0].mtu) ? taken->mtu : route->mtu;
 }
 
-static struct fib_prefix source_of(const struct question *q, const struct fib_rt *route)
-{
-	const struct fib_decision *decision = &q->decision;
-	const struct fib_path *taken = path_taken(q, route);
-	const bool by_gateway = taken && taken->gateway.family == AF_INET;
-	const uint8_t scope = route->scope;
-
-	if (decision->source_family)
-		return address_in(decision->source_family, &decision->source);
-	if (q->dst.family == AF_INET && decision->type == FIB_TYPE_LOCAL)
-		return q->dst;
-	if (q->dst.family == AF_INET && !by_gateway)
-		return choose_source(q->script, decision->ifindex,
-				     &(struct fib_prefix){.len = 32, .family = AF_INET}, scope);
-	return choose_source(q->script, decision->ifindex, by_gateway ? &taken->gateway : &q->dst,
-			     scope);
-}
-
-static void print_way(const struct question *q, const struct fib_rt *route)
+static struct fib_prefix source_of(const struct question *q, const struct fib_rt *route,
+				   const struct fib_path *taken)
 {
 	const struct script *s = q->script;
-	const struct fib_decision *decision = &q->decision;
-	const struct fib_prefix gateway = address_in(decision->gateway_family, &decision->gateway);
+	const struct fib_decision *decision = &q->outcome.decision;
+	const struct fib_prefix anywhere = {.len = 32, .family = AF_INET};
+	const uint32_t vrf = fib_router_vrf_of(s->router, q->flow.oif);
+	const bool is_ipv4 = q->dst.family == AF_INET, is_local = decision->type == FIB_TYPE_LOCAL;
+
+	/* A flow that leaks out of its VRF keeps a source from inside. */
+	if (vrf && vrf != fib_router_vrf_of(s->router, decision->ifindex) && !(is_ipv4 && is_local))
+		return choose_source(s, vrf, is_ipv4 ? &anywhere : &q->dst, FIB_RT_LINK);
+	if (decision->source_family)
+		return address_in(decision->source_family, &decision->source);
+	if (is_ipv4 && is_local && !q->dst.addr.v4.s_addr)
+		return choose_source(s, q->flow.oif ? q->flow.oif : FIB_LOOPBACK, &anywhere,
+				     FIB_RT_HOST);
+	if (is_ipv4 && is_local)
+		return q->dst;
+	if (!is_ipv4)
+		return choose_source(s, decision->ifindex, &q->dst, 0);
+	return choose_source(s, decision->ifindex,
+			     taken->gateway.family == AF_INET ? &taken->gateway : &anywhere,
+			     route->scope);
+}
+
+/* What stays in this host goes to the loopback, or to the VRF of the route's link. */
+static uint32_t link_taken(const struct question *q)
+{
+	const struct fib_decision *decision = &q->outcome.decision;
+	const uint32_t vrf = fib_router_vrf_of(q->script->router, decision->ifindex);
 	const bool is_ipv6 = q->dst.family == AF_INET6;
 	const bool to_host = decision->type == FIB_TYPE_LOCAL ||
 			     (is_ipv6 ? decision->type == FIB_TYPE_ANYCAST
 				      : q->flow.iif && decision->type == FIB_TYPE_BROADCAST);
 
+	if (!to_host)
+		return decision->ifindex;
+	return vrf && !(is_ipv6 && IN6_IS_ADDR_LINKLOCAL(&q->dst.addr.v6)) ? vrf : FIB_LOOPBACK;
+}
+
+static void print_way(const struct question *q, const struct fib_rt *route,
+		      const struct fib_path *taken)
+{
+	const struct script *s = q->script;
+	const struct fib_decision *decision = &q->outcome.decision;
+	const struct fib_prefix gateway = address_in(decision->gateway_family, &decision->gateway);
+
 	if (decision->type != FIB_TYPE_UNICAST)
 		fprintf(s->out, "%s ", name_of(type_names, decision->type).text);
 	fprintf(s->out, "%s ", address_word(&q->dst).text);
-	if (q->src.family || is_ipv6)
+	if (q->dst.family == AF_INET6 || q->src.addr.v4.s_addr)
 		fprintf(s->out, "from %s ", q->src.family ? address_word(&q->src).text : "::");
+	print_encap(s, taken);
 	if (route->tos)
 		fprintf(s->out, "tos %s ", tos_word(route->tos).text);
 	print_gateway(s, q->dst.family, &gateway);
-	fprintf(s->out, "dev %s ", device_word(s, to_host ? FIB_LOOPBACK : decision->ifindex).text);
+	fprintf(s->out, "dev %s ", device_word(s, link_taken(q)).text);
 	if (route->table != FIB_RT_MAIN)
 		fprintf(s->out, "table %s ", name_of(table_names, route->table).text);
 }
 
-static void print_source(const struct question *q, const struct fib_rt *route)
+static void print_source(const struct script *s, const struct fib_prefix *source)
 {
-	const struct fib_prefix source = source_of(q, route);
-
-	if (source.family)
-		fprintf(q->script->out, "src %s ", address_word(&source).text);
+	if (source->family)
+		fprintf(s->out, "src %s ", address_word(source).text);
 }
 
-static void print_answer4(const struct question *q, const struct fib_rt *route)
-{
-	FILE *out = q->script->out;
+struct realms {
+	uint32_t of_rule, of_route;
+};
 
-	if (!q->src.addr.v4.s_addr)
-		print_source(q, route);
+static int note_realms(void *ctx, const struct fib_step *step)
+{
+	struct realms *realms = ctx;
+
+	if (step->verdict == FIB_VERDICT_ANSWERED && step->policy)
+		realms->of_rule = step->policy->realms;
+	if (step->verdict == FIB_VERDICT_CHOSEN)
+		realms->of_route = step->route->path_count ? step->route->paths->realms : 0;
+	return 0;
+}
+
+/* The two halves of @realms, or where one is 0 that of @other. */
+static uint32_t fill_realms(uint32_t realms, uint32_t other)
+{
+	return realms | (realms >> 16 ? 0 : other & 0xffff0000) |
+	       (realms & 0xffff ? 0 : other & 0xffff);
+}
+
+/* The path's, then the rule's. A packet that comes in is also from the realm of the way back. */
+static uint32_t realms_of(const struct question *q, const struct fib_path *taken)
+{
+	const struct script *s = q->script;
+	const struct fib_decision *decision = &q->outcome.decision;
+	struct realms out = {0}, back = {0};
+
+	if (decision->table && decision->type == FIB_TYPE_UNICAST)
+		fib_router_explain(s->router, &q->flow, note_realms, &out);
+	if (q->flow.iif) {
+		const struct fib_flow flow = reverse_flow(s, &q->flow, decision->ifindex);
+
+		if (fib_router_explain(s->router, &flow, note_realms, &back))
+			back = (struct realms){0};
+	}
+	return fill_realms(fill_realms(taken->realms, out.of_rule),
+			   (back.of_route ? back.of_route : back.of_rule) << 16 |
+				   back.of_rule >> 16);
+}
+
+static const char *cache_flags(const struct question *q)
+{
+	const struct fib_decision *decision = &q->outcome.decision;
+
+	if (decision->type == FIB_TYPE_BROADCAST)
+		return "<local,brd> ";
+	if (decision->type == FIB_TYPE_LOCAL || (!q->flow.iif && decision->ifindex == FIB_LOOPBACK))
+		return "<local> ";
+	return q->outcome.is_redirected ? "<redirect> " : "";
+}
+
+/* Only once the source is chosen can Linux see that it must not leave the host. */
+static bool leaks_loopback(const struct question *q, const struct fib_prefix *source)
+{
+	const uint32_t ifindex = link_taken(q);
+
+	return q->dst.family == AF_INET && !q->flow.iif && ifindex != FIB_LOOPBACK &&
+	       ntohl(source->addr.v4.s_addr) >> 24 == IN_LOOPBACKNET &&
+	       !link_state(q->script, ifindex).config.vrf_table &&
+	       !link_conf(q->script, ifindex, CONF_ROUTE_LOCALNET);
+}
+
+static void print_details4(const struct question *q, const struct fib_path *taken)
+{
+	const struct script *s = q->script;
+
 	if (q->flow.mark)
-		fprintf(out, q->flow.mark >= 16 ? "mark 0x%x " : "mark %u ", q->flow.mark);
+		fprintf(s->out, q->flow.mark >= 16 ? "mark 0x%x " : "mark %u ", q->flow.mark);
+	print_realms(s, realms_of(q, taken));
 	if (!q->flow.iif)
-		fprintf(out, "uid %u ", q->flow.uid);
-	fputs("\n    cache ", out);
-	if (route->type == FIB_TYPE_LOCAL || route->type == FIB_TYPE_BROADCAST)
-		fputs(route->type == FIB_TYPE_LOCAL ? "<local> " : "<local,brd> ", out);
+		fprintf(s->out, "uid %u ", q->flow.uid);
+	fprintf(s->out, "\n    cache %s", cache_flags(q));
 }
 
 static int print_answer(void *ctx, const struct fib_rt *route)
 {
-	const struct question *q = ctx;
+	struct question *q = ctx;
 	const struct script *s = q->script;
+	const struct fib_path *taken = path_taken(&q->outcome.decision, route);
+	const bool is_ipv6 = q->dst.family == AF_INET6;
+	const bool needs_source = is_ipv6 ? !q->flow.iif || route->source.family
+					  : !q->flow.iif && !q->src.addr.v4.s_addr;
+	const struct fib_prefix source =
+		needs_source ? source_of(q, route, taken) : (struct fib_prefix){0};
 
+	if (leaks_loopback(q, needs_source ? &source : &q->src)) {
+		q->outcome.remark =
+			"a source in 127.0.0.0/8 needs route_localnet on the output link";
+		return -EINVAL;
+	}
 	if (q->fibmatch) {
-		print_route(s, route, 0, q->dst.family == AF_INET6 ? q->flow.iif : 0);
-		return 0;
+		if (q->outcome.decision.table)
+			print_route(s, route, 0, is_ipv6 ? q->flow.iif : 0);
+		return q->outcome.decision.table ? 0 : -EHOSTUNREACH;
 	}
-	print_way(q, route);
-	if (q->dst.family == AF_INET) {
-		print_answer4(q, route);
-	} else {
-		if (route->protocol != PROTOCOL_BOOT)
-			fprintf(s->out, "proto %s ", name_of(protocol_names, route->protocol).text);
-		if (!q->flow.iif || route->source.family)
-			print_source(q, route);
+	print_way(q, route, taken);
+	if (is_ipv6 && route->protocol != PROTOCOL_BOOT)
+		fprintf(s->out, "proto %s ", name_of(protocol_names, route->protocol).text);
+	print_source(s, &source);
+	if (is_ipv6)
 		fprintf(s->out, "metric %u ", route->metric);
-	}
-	if (route_mtu(q, route))
-		fprintf(s->out, "mtu %u ", route_mtu(q, route));
+	else
+		print_details4(q, taken);
+	if (is_ipv6 || q->dst.addr.v4.s_addr != INADDR_BROADCAST)
+		print_metrics(s, route, route_mtu(route, taken));
 	if (q->flow.iif)
 		fprintf(s->out, "iif %s ", device_word(s, q->flow.iif).text);
-	if (q->dst.family == AF_INET6)
+	if (is_ipv6)
 		fprintf(s->out, "pref %s", preference_name(route->preference));
 	fputc('\n', s->out);
 	return 0;
+}
+
+static void complete_flow(struct question *q)
+{
+	struct fib_flow *flow = &q->flow;
+
+	flow->family = q->dst.family;
+	flow->dst.v6 = q->dst.addr.v6;
+	flow->src.v6 = q->src.addr.v6;
+	if (flow->iif)
+		flow->oif = 0;
+	if (flow->iif ? flow->family == AF_INET : flow->uid == NO_UID)
+		flow->uid = 0;
+	if (flow->family == AF_INET && !flow->ip_protocol)
+		flow->ip_protocol = IPPROTO_UDP;
 }
 
 int route_get(struct script *s)
@@ -247,26 +317,23 @@ int route_get(struct script *s)
 		read_word(s, &q);
 	if (!q.dst.family)
 		return complain(s, "'route get' needs an address");
-	if (q.dst.family == AF_INET ? is_special(&q.dst) : IN6_IS_ADDR_MULTICAST(&q.dst.addr.v6))
-		return complain(s, "'%s' is not supported in 'route get': it is not unicast",
+	if (q.dst.family == AF_INET ? IN_MULTICAST(ntohl(q.dst.addr.v4.s_addr))
+				    : IN6_IS_ADDR_MULTICAST(&q.dst.addr.v6))
+		return complain(s, "'%s' is not supported in 'route get': it is multicast",
 				address_word(&q.dst).text);
 	if (has_complaint(s) || q.error)
 		return q.error;
-	if (q.flow.uid == NO_UID && !q.flow.iif)
-		q.flow.uid = 0;
-	q.flow.family = q.dst.family;
-	q.flow.dst.v6 = q.dst.addr.v6;
-	q.flow.src.v6 = q.src.addr.v6;
-	if (q.dst.family == AF_INET) {
-		q.flow.ip_protocol = q.flow.ip_protocol ? q.flow.ip_protocol : IPPROTO_UDP;
-		q.error = q.flow.iif ? decide_input4(&q) : decide_output4(&q);
-	} else {
-		q.flow.oif = q.flow.iif ? 0 : q.flow.oif;
-		q.error = fib_router_lookup(s->router, &q.flow, &q.decision);
-	}
-	if (q.error)
-		return q.error;
-	if (q.decision.table)
-		return fib_router_match(s->router, &q.flow, print_answer, &q);
-	return print_answer(&q, &(struct fib_rt){.table = FIB_RT_MAIN, .scope = FIB_RT_LINK});
+	complete_flow(&q);
+
+	int error = decide_flow(s, &q.flow, &q.outcome);
+	if (!error && q.outcome.decision.table)
+		error = fib_router_match(s->router, &q.flow, print_answer, &q);
+	else if (!error)
+		error = print_answer(&q,
+				     &(struct fib_rt){.table = FIB_RT_MAIN, .scope = FIB_RT_LINK});
+	if (s->explains && q.outcome.was_looked_up)
+		explain_lookup(s, &q.flow);
+	if (s->explains && q.outcome.remark)
+		fprintf(s->out, "  note: %s\n", q.outcome.remark);
+	return error;
 }

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fibctl/batch/metrics.h"
 #include "fibctl/batch/route.h"
+#include "fibctl/batch/route_list.h"
 
 enum prefix_test { ANY_PREFIX, EXACT, ROOT, MATCH };
 
@@ -13,13 +15,10 @@ struct selection {
 	struct fib_rt like; /* its destination, table, type, and those of @fields */
 	struct fib_path path;
 	unsigned int fields;
+	bool hides_own; /* "vrf" leaves out the local and broadcast routes */
 	int error;
 
-	struct selected {
-		struct fib_rt route; /* with paths of its own */
-		size_t position;
-	} * routes;
-	size_t count, capacity;
+	struct route_list routes;
 };
 
 static void read_prefix_test(struct script *s, struct selection *selection)
@@ -46,6 +45,15 @@ static void read_selector(struct script *s, struct selection *selection)
 
 	if (accept_word(s, "table")) {
 		like->table = accept_word(s, "all") ? 0 : take_named(s, table_names, UINT32_MAX);
+	} else if (accept_word(s, "vrf")) {
+		like->table = take_vrf_table(s, &selection->error);
+		selection->hides_own = true;
+	} else if (accept_word(s, "src")) {
+		like->source = take_prefix(s);
+		selection->fields |= like->source.len == family_bits(s->family) ? FIELD_SOURCE : 0;
+	} else if (accept_word(s, "realm/s")) {
+		selection->path.realms = take_realms(s);
+		selection->fields |= FIELD_REALMS;
 	} else if (accept_word(s, "dev oif")) {
 		selection->path.ifindex = take_device(s, &selection->error);
 		selection->fields |= FIELD_DEV;
@@ -79,12 +87,21 @@ static bool has_path(const struct selection *selection, const struct fib_rt *rou
 	if ((selection->fields & FIELD_VIA) &&
 	    (!is_single || !covers(&wanted->gateway, &route->paths[0].gateway)))
 		return false;
+	if ((selection->fields & FIELD_REALMS) &&
+	    (is_single ? route->paths[0].realms : 0) != wanted->realms)
+		return false;
 	if (!(selection->fields & FIELD_DEV))
 		return true;
 	if (is_single)
 		return route->paths[0].ifindex == wanted->ifindex;
 	return !route->path_count && route->dst.family == AF_INET6 &&
 	       wanted->ifindex == FIB_LOOPBACK;
+}
+
+static bool has_source(const struct fib_rt *route, const struct fib_prefix *wanted)
+{
+	return route->source.family == wanted->family &&
+	       common_bits(&route->source, wanted) >= wanted->len;
 }
 
 static bool is_selected(const struct selection *selection, const struct fib_rt *route)
@@ -99,6 +116,9 @@ static bool is_selected(const struct selection *selection, const struct fib_rt *
 	       (!(fields & FIELD_PROTOCOL) || like->protocol == route->protocol) &&
 	       (!(fields & FIELD_SCOPE) || like->scope == route->scope) &&
 	       (!(fields & FIELD_METRIC) || like->metric == route->metric) &&
+	       (!like->source.len || has_source(route, &like->source)) &&
+	       (!selection->hides_own || like->type ||
+		(route->type != FIB_TYPE_LOCAL && route->type != FIB_TYPE_BROADCAST)) &&
 	       has_path(selection, route);
 }
 
@@ -106,18 +126,8 @@ static int collect(void *ctx, const struct fib_rt *route)
 {
 	struct selection *selection = ctx;
 
-	if (!is_selected(selection, route))
-		return 0;
-	if (selection->count == selection->capacity) {
-		selection->capacity = 2 * selection->capacity + 16;
-		selection->routes = cli_need(reallocarray(selection->routes, selection->capacity,
-							  sizeof(*selection->routes)));
-	}
-
-	const size_t size = route->path_count * sizeof(*route->paths);
-	struct selected *copy = &selection->routes[selection->count];
-	*copy = (struct selected){*route, selection->count++};
-	copy->route.paths = size ? memcpy(cli_need(malloc(size)), route->paths, size) : NULL;
+	if (is_selected(selection, route))
+		route_list_add(&selection->routes, route);
 	return 0;
 }
 
@@ -143,7 +153,7 @@ static int compare_nested(const struct fib_rt *a, const struct fib_rt *b)
 
 static int kernel_order(const void *left, const void *right)
 {
-	const struct selected *x = left, *y = right;
+	const struct listed_route *x = left, *y = right;
 	const struct fib_rt *a = &x->route, *b = &y->route;
 	int order = COMPARE(a->dst.family, b->dst.family);
 
@@ -177,14 +187,13 @@ static int for_selected(struct script *s, selected_fn *act)
 
 	int error = fib_router_each_route(s->router, s->family, selection.like.table, collect,
 					  &selection);
-	if (selection.count)
-		qsort(selection.routes, selection.count, sizeof(*selection.routes), kernel_order);
-	for (size_t i = 0; i < selection.count; i++) {
-		if (!error)
-			error = act(s, &selection.routes[i].route, selection.fields);
-		free((void *)selection.routes[i].route.paths);
-	}
-	free(selection.routes);
+	const struct route_list *list = &selection.routes;
+
+	if (list->count)
+		qsort(list->at, list->count, sizeof(*list->at), kernel_order);
+	for (size_t i = 0; i < list->count && !error; i++)
+		error = act(s, &list->at[i].route, selection.fields);
+	route_list_clear(&selection.routes);
 	return error;
 }
 

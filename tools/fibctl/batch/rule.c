@@ -1,28 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 /* `ip rule`: add, del, show and flush. */
+#include "fibctl/batch/rule.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "fibctl/batch/metrics.h"
 #include "fibctl/batch/names.h"
 
-#define PROTOCOL_KERNEL 2
+#define DSCP_MASK 0xfc
 
 static const struct named action_names[] = {
 	{"nop", FIB_ACTION_NOP},
 	{"blackhole", FIB_ACTION_BLACKHOLE},
 	{"unreachable", FIB_ACTION_UNREACHABLE},
 	{"prohibit", FIB_ACTION_PROHIBIT},
+	{"unsupported", FIB_ACTION_UNSUPPORTED},
 	{0},
 };
 
-static void take_mark(struct script *s, struct fib_policy *policy)
+/* "VALUE" or "VALUE/MASK". Without a mask, @mask stays as it is. */
+static uint32_t take_masked(struct script *s, uint32_t max, uint32_t *mask)
 {
 	const char *word = take_word(s);
 	const char *slash = strchr(word, '/');
 
-	policy->mark = parse_number(s, word, strcspn(word, "/"), 0, UINT32_MAX);
 	if (slash)
-		policy->mark_mask = parse_number(s, slash + 1, strlen(slash + 1), 1, UINT32_MAX);
+		*mask = parse_number(s, slash + 1, strlen(slash + 1), 1, max);
+	return parse_number(s, word, strcspn(word, "/"), 0, max);
+}
+
+static void take_dscp(struct script *s, struct fib_policy *policy)
+{
+	uint32_t tos, mask = DSCP_MASK >> 2;
+
+	if (!accept_named(s, tos_names, &tos))
+		tos = take_masked(s, DSCP_MASK >> 2, &mask) << 2;
+	policy->tos = (uint8_t)tos;
+	policy->tos_mask = (uint8_t)(mask << 2);
+}
+
+/* A name that no link has yet will not match one that gets it as an alternative name. */
+static bool take_interface(struct script *s, char name[FIB_NAME_SIZE])
+{
+	struct fib_link link = {0};
+
+	take_name(s, link.name);
+	memcpy(name, link.name, FIB_NAME_SIZE);
+	return accept_word(s, "[detached]") || fib_router_get_link(s->router, &link) != 0;
 }
 
 static struct fib_range take_ports(struct script *s)
@@ -45,11 +70,15 @@ static bool read_selector(struct script *s, struct fib_policy *policy)
 	} else if (accept_word(s, "tos dsfield")) {
 		policy->tos = take_tos(s);
 	} else if (accept_word(s, "fwmark")) {
-		take_mark(s, policy);
+		policy->mark = take_masked(s, UINT32_MAX, &policy->mark_mask);
+	} else if (accept_word(s, "dscp")) {
+		take_dscp(s, policy);
+	} else if (accept_word(s, "l3mdev")) {
+		policy->flags |= FIB_POLICY_L3MDEV;
 	} else if (accept_word(s, "iif dev")) {
-		take_name(s, policy->iif);
+		policy->flags |= take_interface(s, policy->iif) ? FIB_POLICY_IIF_DETACHED : 0;
 	} else if (accept_word(s, "oif")) {
-		take_name(s, policy->oif);
+		policy->flags |= take_interface(s, policy->oif) ? FIB_POLICY_OIF_DETACHED : 0;
 	} else if (accept_word(s, "uidrange")) {
 		policy->uids = take_range(s, UINT32_MAX - 1);
 		policy->flags |= FIB_POLICY_UIDS;
@@ -79,6 +108,11 @@ static void read_action(struct script *s, struct fib_policy *policy)
 	} else if (accept_word(s, "suppress_prefixlength sup_pl")) {
 		policy->suppress_length = take_number(s, 0, INT32_MAX);
 		policy->flags |= FIB_POLICY_SUPPRESS;
+	} else if (accept_word(s, "suppress_ifgroup sup_group")) {
+		policy->suppress_group = take_named(s, group_names, INT32_MAX);
+		policy->flags |= FIB_POLICY_SUPPRESS_GROUP;
+	} else if (accept_word(s, "realm/s")) {
+		policy->realms = take_realms(s);
 	} else if (accept_word(s, "proto/col")) {
 		policy->protocol = (uint8_t)take_named(s, protocol_names, UINT8_MAX);
 	} else if (accept_word(s, "goto")) {
@@ -93,17 +127,28 @@ static void read_action(struct script *s, struct fib_policy *policy)
 	}
 }
 
-static int change_rule(struct script *s,
-		       int (*apply)(struct fib_router *, const struct fib_policy *))
+static struct fib_policy take_rule(struct script *s)
 {
 	struct fib_policy policy = {0};
 
-	if (!more_words(s))
-		return refuse_word(s, "rule");
 	while (more_words(s))
 		if (!read_selector(s, &policy))
 			read_action(s, &policy);
 	policy.family = s->family ? s->family : AF_INET;
+	if (policy.family == AF_INET6)
+		policy.realms = 0;
+	if (policy.table && (policy.flags & FIB_POLICY_L3MDEV))
+		complain(s, "a rule has a table or 'l3mdev', not both");
+	return policy;
+}
+
+static int change_rule(struct script *s,
+		       int (*apply)(struct fib_router *, const struct fib_policy *))
+{
+	if (!more_words(s))
+		return refuse_word(s, "rule");
+
+	const struct fib_policy policy = take_rule(s);
 	return has_complaint(s) ? -EINVAL : apply(s->router, &policy);
 }
 
@@ -116,9 +161,7 @@ static int collect(void *ctx, const struct fib_policy *policy)
 {
 	struct rules *rules = ctx;
 
-	if ((rules->count & (rules->count + 1)) == 0)
-		rules->at =
-			cli_need(reallocarray(rules->at, 2 * rules->count + 1, sizeof(*policy)));
+	rules->at = cli_grow(rules->at, rules->count, sizeof(*policy));
 	rules->at[rules->count++] = *policy;
 	return 0;
 }
@@ -131,14 +174,32 @@ static int by_priority(const void *priority, const void *policy)
 	return (a > b) - (a < b);
 }
 
-static void print_interface(const struct script *s, const char *keyword, const char *name)
+static void print_interface(const struct script *s, const char *keyword, const char *name,
+			    bool was_detached)
 {
 	struct fib_link link = {0};
 
+	if (!*name)
+		return;
 	memcpy(link.name, name, FIB_NAME_SIZE);
-	if (*name)
-		fprintf(s->out, " %s %s%s", keyword, name,
-			fib_router_get_link(s->router, &link) ? " [detached]" : "");
+
+	const bool is_absent = fib_router_get_link(s->router, &link) != 0;
+	const bool is_detached =
+		is_absent ? !s->prints_commands : was_detached && strcmp(link.name, name) != 0;
+	fprintf(s->out, " %s %s%s", keyword, link_word(s, name).text,
+		is_detached ? " [detached]" : "");
+}
+
+static void print_tos(const struct script *s, const struct fib_policy *policy)
+{
+	const uint8_t mask = policy->tos_mask, usual = policy->family == AF_INET ? 0x1c : DSCP_MASK;
+
+	if (policy->tos && (!mask || mask == usual))
+		fprintf(s->out, " tos %s", tos_word(policy->tos).text);
+	else if (mask == DSCP_MASK)
+		fprintf(s->out, " dscp %u", policy->tos >> 2);
+	else if (mask)
+		fprintf(s->out, " dscp %u/%#x", policy->tos >> 2, mask >> 2);
 }
 
 static void print_ports(const struct script *s, const char *keyword, struct fib_range ports)
@@ -157,14 +218,15 @@ static void print_selectors(const struct script *s, const struct fib_policy *pol
 		prefix_word(&policy->from, "all").text);
 	if (policy->to.len)
 		fprintf(s->out, " to %s", prefix_word(&policy->to, "").text);
-	if (policy->tos)
-		fprintf(s->out, " tos %s", tos_word(policy->tos).text);
+	print_tos(s, policy);
 	if (policy->mark_mask)
 		fprintf(s->out, " fwmark %#x", policy->mark);
 	if (policy->mark_mask && policy->mark_mask != UINT32_MAX)
 		fprintf(s->out, "/%#x", policy->mark_mask);
-	print_interface(s, "iif", policy->iif);
-	print_interface(s, "oif", policy->oif);
+	print_interface(s, "iif", policy->iif, policy->flags & FIB_POLICY_IIF_DETACHED);
+	print_interface(s, "oif", policy->oif, policy->flags & FIB_POLICY_OIF_DETACHED);
+	if (policy->flags & FIB_POLICY_L3MDEV)
+		fputs(s->prints_commands ? " l3mdev" : " lookup [l3mdev-table]", s->out);
 	if (policy->flags & FIB_POLICY_UIDS)
 		fprintf(s->out, " uidrange %u-%u", policy->uids.first, policy->uids.last);
 	if (policy->ip_protocol)
@@ -173,42 +235,98 @@ static void print_selectors(const struct script *s, const struct fib_policy *pol
 	print_ports(s, "dport", policy->dports);
 }
 
-static void print_rule(const struct script *s, const struct rules *all,
-		       const struct fib_policy *policy)
+static void print_action(const struct script *s, const struct fib_policy *policy)
 {
-	fprintf(s->out, "%u:\t", policy->priority);
-	print_selectors(s, policy);
+	const bool shows_suppression = policy->table || s->prints_commands;
+
 	if (policy->table)
 		fprintf(s->out, " lookup %s", name_of(table_names, policy->table).text);
-	if (policy->table && (policy->flags & FIB_POLICY_SUPPRESS))
+	if (shows_suppression && (policy->flags & FIB_POLICY_SUPPRESS))
 		fprintf(s->out, " suppress_prefixlength %u", policy->suppress_length);
+	if (shows_suppression && (policy->flags & FIB_POLICY_SUPPRESS_GROUP))
+		fprintf(s->out, " suppress_ifgroup %s",
+			name_of(group_names, policy->suppress_group).text);
+	if (policy->realms >> 16)
+		fprintf(s->out, " realms %u/%u", policy->realms >> 16, policy->realms & UINT16_MAX);
+	else if (policy->realms)
+		fprintf(s->out, " realms %u", policy->realms);
 	if (policy->action == FIB_ACTION_GOTO)
-		fprintf(s->out, " goto %u%s", policy->target,
-			bsearch(&policy->target, all->at, all->count, sizeof(*policy), by_priority)
-				? ""
-				: " [unresolved]");
+		fprintf(s->out, " goto %u", policy->target);
 	else if (policy->action != FIB_ACTION_LOOKUP)
 		fprintf(s->out, " %s", name_of(action_names, policy->action).text);
-	if (policy->protocol && policy->protocol != PROTOCOL_KERNEL)
+}
+
+void print_rule(const struct script *s, const struct fib_policy *policy, bool is_unresolved)
+{
+	print_selectors(s, policy);
+	print_action(s, policy);
+	if (is_unresolved)
+		fputs(" [unresolved]", s->out);
+	if (policy->protocol && (policy->protocol != PROTOCOL_KERNEL || s->prints_commands))
 		fprintf(s->out, " proto %s", name_of(protocol_names, policy->protocol).text);
-	fputc('\n', s->out);
+}
+
+static bool has_range(struct fib_range range, struct fib_range wanted)
+{
+	return range.first == wanted.first && range.last == wanted.last;
+}
+
+/* As in ip, a prefix selects the rules whose own lies inside it. */
+static bool has_selectors(const struct fib_policy *rule, const struct fib_policy *like)
+{
+	return covers(&like->from, &rule->from) && covers(&like->to, &rule->to) &&
+	       (!like->tos || like->tos == rule->tos) &&
+	       (!like->mark || like->mark == rule->mark) &&
+	       (!like->mark_mask || like->mark_mask == rule->mark_mask) &&
+	       (!*like->iif || strcmp(like->iif, rule->iif) == 0) &&
+	       (!*like->oif || strcmp(like->oif, rule->oif) == 0) &&
+	       (!like->ip_protocol || like->ip_protocol == rule->ip_protocol) &&
+	       (!like->sports.last || has_range(rule->sports, like->sports)) &&
+	       (!like->dports.last || has_range(rule->dports, like->dports)) &&
+	       (!(like->flags & FIB_POLICY_UIDS) || has_range(rule->uids, like->uids));
+}
+
+static bool is_selected(const struct fib_policy *rule, const struct fib_policy *like)
+{
+	const uint32_t flags =
+		like->flags & (FIB_POLICY_INVERT | FIB_POLICY_L3MDEV | FIB_POLICY_UIDS);
+
+	return (rule->flags & flags) == flags && has_selectors(rule, like) &&
+	       (!(like->flags & FIB_POLICY_PRIORITY) || like->priority == rule->priority) &&
+	       (!like->table || like->table == rule->table) &&
+	       (!like->protocol || like->protocol == rule->protocol);
 }
 
 /* A flush spares the rules of priority 0. */
 static int show_or_flush(struct script *s, bool flush)
 {
+	const struct fib_policy like = take_rule(s);
 	struct rules rules = {0};
 
-	if (more_words(s))
-		return refuse_word(s, flush ? "rule flush" : "rule show");
+	if (like.action || like.realms ||
+	    (like.flags & (FIB_POLICY_SUPPRESS | FIB_POLICY_SUPPRESS_GROUP)))
+		complain(
+			s,
+			"rules are selected by 'pref', 'table', 'proto' and their selectors alone");
+	if (has_complaint(s))
+		return -EINVAL;
 
-	int error =
-		fib_router_each_policy(s->router, s->family ? s->family : AF_INET, collect, &rules);
+	int error = fib_router_each_policy(s->router, like.family, collect, &rules);
 	for (size_t i = 0; i < rules.count && !error; i++) {
-		if (!flush)
-			print_rule(s, &rules, &rules.at[i]);
-		else if (rules.at[i].priority)
-			error = fib_router_remove_policy(s->router, &rules.at[i]);
+		const struct fib_policy *rule = &rules.at[i];
+
+		if (!is_selected(rule, &like))
+			continue;
+		if (flush) {
+			error = rule->priority ? fib_router_remove_policy(s->router, rule) : 0;
+			continue;
+		}
+		fprintf(s->out, "%u:\t", rule->priority);
+		print_rule(s, rule,
+			   rule->action == FIB_ACTION_GOTO &&
+				   !bsearch(&rule->target, rules.at, rules.count, sizeof(*rule),
+					    by_priority));
+		fputc('\n', s->out);
 	}
 	free(rules.at);
 	return error;

@@ -13,9 +13,10 @@
 	}
 
 static const struct named errno_names[] = {
-	NAMED(EACCES), NAMED(EADDRNOTAVAIL), NAMED(EAGAIN),	 NAMED(EEXIST), NAMED(EHOSTUNREACH),
-	NAMED(EINVAL), NAMED(ENETDOWN),	     NAMED(ENETUNREACH), NAMED(ENODEV), NAMED(ENOENT),
-	NAMED(ENOMEM), NAMED(ENOSPC),	     NAMED(EOPNOTSUPP),	 NAMED(ESRCH),	{0},
+	NAMED(EACCES),	     NAMED(EADDRNOTAVAIL), NAMED(EAGAIN), NAMED(EBUSY),	 NAMED(EEXIST),
+	NAMED(EHOSTUNREACH), NAMED(EINVAL),	   NAMED(ELOOP),  NAMED(EMLINK), NAMED(ENETDOWN),
+	NAMED(ENETUNREACH),  NAMED(ENODEV),	   NAMED(ENOENT), NAMED(ENOMEM), NAMED(ENOSPC),
+	NAMED(EOPNOTSUPP),   NAMED(EPERM),	   NAMED(ERANGE), NAMED(ESRCH),	 {0},
 };
 
 /* Each line of @text after "#= ", with its blanks squeezed and trimmed. */
@@ -44,9 +45,8 @@ static int run_annotated(struct script *s, char *command, const struct run_opts 
 	const int error = script_run(s, opts->family, command);
 	fclose(s->out);
 	s->out = opts->out;
-	if (!error)
-		print_annotations(opts->out, cli_need(text));
-	else if (!has_complaint(s))
+	print_annotations(opts->out, cli_need(text));
+	if (error && !has_complaint(s))
 		fprintf(opts->out, "#= error %s\n", name_of(errno_names, (uint32_t)-error).text);
 	free(text);
 	return error;

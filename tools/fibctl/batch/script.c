@@ -5,22 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fibctl/batch/device.h"
 #include "fibctl/batch/words.h"
 #include "routefile/span.h"
 
 int script_open(struct script **out, const struct fib_router_opts *opts)
 {
 	struct script *s = cli_need(calloc(1, sizeof(*s)));
-	const int error = fib_router_create(&s->router, opts);
+	struct fib_router_opts with_encap = *opts;
 
+	with_encap.flags |= FIB_ROUTER_ENCAP;
+
+	const int error = fib_router_create(&s->router, &with_encap);
 	if (error) {
 		free(s);
 		return error;
 	}
 	s->out = stdout;
-	s->device_count = FIB_LOOPBACK + 1;
-	s->devices = cli_need(calloc(s->device_count, sizeof(*s->devices)));
-	s->devices[FIB_LOOPBACK].kind = DEVICE_LOOPBACK;
+	s->conf_all.of[CONF_SEND_REDIRECTS] = s->conf_default.of[CONF_SEND_REDIRECTS] = 1;
+	s->next_ifindex = FIB_LOOPBACK + 1;
+	s->devices = cli_grow(NULL, s->device_count++, sizeof(*s->devices));
+	s->devices[0] = link_template(s, device_kind_named("loopback")).device;
+	s->devices[0].ifindex = FIB_LOOPBACK;
 	*out = s;
 	return 0;
 }
@@ -29,20 +35,30 @@ void script_close(struct script *s)
 {
 	fib_router_destroy(s->router);
 	free(s->devices);
+	free(s->notes);
 	free(s);
 }
 
+static bool starts_blank(struct span rest)
+{
+	return !rest.length || is_blank(*rest.at) || span_starts(rest, "\xc2\xa0");
+}
+
+/* A quote closes only where a blank follows, so any interface name can stand between two. */
 static size_t word_length(struct span rest)
 {
+	const bool is_quoted = *rest.at == '"' || *rest.at == '\'';
 	size_t length = 0;
 
-	while (length < rest.length && rest.at[length] != '#' && !is_blank(rest.at[length]) &&
-	       !span_starts(span_from(rest, length), "\xc2\xa0"))
+	for (size_t i = 1; is_quoted && i < rest.length; i++)
+		if (rest.at[i] == *rest.at && starts_blank(span_from(rest, i + 1)))
+			return i + 1;
+	while (!starts_blank(span_from(rest, length)) && rest.at[length] != '#')
 		length++;
 	return length;
 }
 
-/* As in ip, # starts a comment anywhere, and a word may be in quotes. */
+/* As in ip, a word may be in quotes, and # starts a comment anywhere else. */
 static void split(struct script *s, char *line)
 {
 	struct span rest = span_trim(span_of(line));
@@ -80,16 +96,22 @@ static int run_object(struct script *s)
 		return address_command(s);
 	if (accept_word(s, "l/ink"))
 		return link_command(s);
+	if (accept_word(s, "tunt/ap"))
+		return tuntap_command(s);
+	if (accept_word(s, "n/eighbour n/eighbor"))
+		return neighbour_command(s);
 	if (accept_word(s, "sysctl"))
 		return sysctl_command(s);
-	return complain(s, "'%.64s' is not route, rule, nexthop, address, link or sysctl",
-			peek_word(s));
+	return complain(
+		s,
+		"'%.64s' is not route, rule, nexthop, address, link, tuntap, neighbour or sysctl",
+		peek_word(s));
 }
 
 int script_run(struct script *s, uint8_t family, char *line)
 {
 	s->family = family;
-	s->word_count = s->next_word = 0;
+	s->word_count = s->next_word = s->room_used = 0;
 	s->complaint[0] = '\0';
 	split(s, line);
 	if (!s->word_count)

@@ -8,36 +8,38 @@
 #include <libfib/router.h>
 
 #include "common/cli.h"
+#include "fibctl/batch/conf.h"
 
 /* Enough for a route of FIB_MAX_PATHS paths, each with every keyword. */
 #define SCRIPT_MAX_WORDS 16384
 
-enum device_kind { DEVICE_NONE, DEVICE_LOOPBACK, DEVICE_DUMMY, DEVICE_VETH };
+/* Enough for the encapsulations that one netlink message can hold. */
+#define SCRIPT_ROOM 131072
 
-/* Settings that sysctl makes, beside those of enum fib_link_flags. */
-enum { CONF_FORWARDING4 = 1 << 16 };
-
-/* What the kernel knows of an interface and a router does not. */
-struct device {
-	enum device_kind kind;
-	uint32_t peer;
-	uint32_t conf;
-	bool carrier_off;
-};
+/* No time passes in a script. This is its clock, in seconds. */
+#define SCRIPT_NOW 1
 
 struct script {
 	struct fib_router *router;
 	FILE *out;
-	uint8_t family; /* of the command under way; 0 until something gives it one */
+	bool explains;	      /* each `route get` also shows how it was decided */
+	bool prints_commands; /* routes, rules and next hops print as `add` would take them */
+	uint8_t family;	      /* of the command under way; 0 until something gives it one */
 
 	char *words[SCRIPT_MAX_WORDS];
 	size_t word_count, next_word;
+	char room[SCRIPT_ROOM]; /* for the bytes that the command's words stand for */
+	size_t room_used;
 	char complaint[256]; /* not empty: why the command cannot be understood */
 
-	struct device *devices; /* by index */
+	/* What the kernel knows and a router does not. */
+	struct device *devices;
 	size_t device_count;
-	uint32_t conf_all, conf_default;
-	uint32_t last_nexthop_id;
+	struct address_note *notes;
+	size_t note_count;
+	struct conf conf_all, conf_default;
+	uint32_t next_ifindex, last_nexthop_id;
+	bool has_strict_vrfs;
 };
 
 /* A router with only lo, as a new network namespace has. Return: as fib_router_create(). */
@@ -56,6 +58,8 @@ int rule_command(struct script *s);
 int nexthop_command(struct script *s);
 int address_command(struct script *s);
 int link_command(struct script *s);
+int tuntap_command(struct script *s);
+int neighbour_command(struct script *s);
 int sysctl_command(struct script *s);
 
 #endif

@@ -1,17 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* Choosing a source address, for `ip route get` on a route that prefers none. */
-#include "fibctl/batch/route.h"
+/* Each address gets a score, and the highest wins. */
+#include "fibctl/batch/source.h"
+
+#include "fibctl/batch/address.h"
+#include "fibctl/batch/device.h"
+#include "fibctl/batch/names.h"
 
 struct choice {
+	const struct script *script;
 	const struct fib_prefix *to;
-	uint32_t ifindex;
+	uint32_t ifindex, vrf;
 	uint8_t scope;
 	struct fib_prefix best;
 	uint32_t best_link;
 	unsigned int best_score;
 };
 
-/* On the link, and there in the gateway's subnet; or else any that reaches beyond its own link. */
+/*
+ * On the link, and there in the gateway's subnet; or else one that reaches beyond its own link, and
+ * first the VRF's own. A link lists narrow scopes first.
+ */
 static unsigned int score4(const struct choice *choice, const struct fib_ifaddr *address)
 {
 	struct fib_prefix subnet = address->peer.family ? address->peer : address->local;
@@ -20,44 +28,76 @@ static unsigned int score4(const struct choice *choice, const struct fib_ifaddr 
 	if ((address->flags & FIB_IFADDR_SECONDARY) || address->scope > choice->scope)
 		return 0;
 	if (address->ifindex == choice->ifindex)
-		return choice->to->addr.v4.s_addr && covers(&subnet, choice->to) ? 3 : 2;
-	return address->scope != FIB_RT_LINK;
-}
-
-static bool is_narrow(const struct in6_addr *address)
-{
-	return IN6_IS_ADDR_LINKLOCAL(address) || IN6_IS_ADDR_LOOPBACK(address);
-}
-
-/* The loopback, unique local addresses, and the rest. */
-static int label_of(const struct in6_addr *address)
-{
-	if (IN6_IS_ADDR_LOOPBACK(address))
+		return (choice->to->addr.v4.s_addr && covers(&subnet, choice->to) ? 4U : 3U) << 8 |
+		       address->scope;
+	if (address->scope == FIB_RT_LINK)
 		return 0;
-	return (address->s6_addr[0] & 0xfe) == 0xfc ? 1 : 2;
+	return address->ifindex == choice->vrf ? 2 : 1;
 }
 
-/* RFC 6724, section 5: rules 1, 2, 5, 6 and 8, weighted in that order. */
+/* As RFC 4007 numbers them. */
+enum scope6 { LINK_LOCAL = 2, SITE_LOCAL = 5, GLOBAL = 14 };
+
+static enum scope6 scope_of(const struct in6_addr *address)
+{
+	if (IN6_IS_ADDR_LINKLOCAL(address) || IN6_IS_ADDR_LOOPBACK(address))
+		return LINK_LOCAL;
+	return IN6_IS_ADDR_SITELOCAL(address) ? SITE_LOCAL : GLOBAL;
+}
+
+/* The prefixes that `ip addrlabel` lists in a new namespace. Each has a label of its own. */
+static size_t label_of(const struct fib_prefix *address)
+{
+	/* clang-format off */
+	static const struct fib_prefix labelled[] = {
+		{.addr.v6 = IN6ADDR_LOOPBACK_INIT, 128, AF_INET6},
+		{.len = 96, AF_INET6},
+		{.addr.v6.s6_addr = {[10] = 0xff, 0xff}, 96, AF_INET6},
+		{.addr.v6.s6_addr = {0x20, 0x01}, 32, AF_INET6},
+		{.addr.v6.s6_addr = {0x20, 0x01, 0x00, 0x10}, 28, AF_INET6},
+		{.addr.v6.s6_addr = {0x20, 0x02}, 16, AF_INET6},
+		{.addr.v6.s6_addr = {0x3f, 0xfe}, 16, AF_INET6},
+		{.addr.v6.s6_addr = {0xfe, 0xc0}, 10, AF_INET6},
+		{.addr.v6.s6_addr = {0xfc}, 7, AF_INET6},
+		{.len = 0, AF_INET6},
+	};
+	/* clang-format on */
+	size_t label = 0;
+
+	while (common_bits(&labelled[label], address) < labelled[label].len)
+		label++;
+	return label;
+}
+
+/* RFC 6724, section 5: rules 1, 2, 3, 5, 6, 7 and 8, weighted in that order. */
 static unsigned int score6(const struct choice *choice, const struct fib_ifaddr *address)
 {
-	const struct in6_addr *own = &address->local.addr.v6, *to = &choice->to->addr.v6;
+	const struct script *s = choice->script;
+	const struct address_note *note = note_of(s, address);
+	const enum scope6 own = scope_of(&address->local.addr.v6),
+			  to = scope_of(&choice->to->addr.v6);
 	const unsigned int common = common_bits(&address->local, choice->to);
 	const bool on_link = address->ifindex == choice->ifindex;
+	const bool wants_temporary = link_conf(s, address->ifindex, CONF_USE_TEMPADDR) > 1;
 
-	if (is_narrow(to) && !on_link)
+	if (note->is_tentative ||
+	    (!on_link &&
+	     (to == LINK_LOCAL || link_conf(s, choice->ifindex, CONF_OIF_ADDRESSES_ONLY))))
 		return 0;
-	return 1 + ((unsigned int)(common == 128) << 11 |
-		    (unsigned int)(is_narrow(own) == is_narrow(to)) << 10 |
-		    (unsigned int)on_link << 9 |
-		    (unsigned int)(label_of(own) == label_of(to)) << 8 |
-		    (common < address->local.len ? common : address->local.len));
+	return (unsigned int)(common == 128) << 17 | (own >= to ? 31U - own : own) << 12 |
+	       (unsigned int)!(address->flags & FIB_IFADDR_DEPRECATED) << 11 |
+	       (unsigned int)on_link << 10 |
+	       (unsigned int)(label_of(&address->local) == label_of(choice->to)) << 9 |
+	       (unsigned int)(note->is_temporary == wants_temporary) << 8 |
+	       (common < address->local.len ? common : address->local.len);
 }
 
 static int consider(void *ctx, const struct fib_ifaddr *address)
 {
 	struct choice *choice = ctx;
 
-	if (address->local.family != choice->to->family)
+	if (address->local.family != choice->to->family ||
+	    fib_router_vrf_of(choice->script->router, address->ifindex) != choice->vrf)
 		return 0;
 
 	const bool is_ipv6 = address->local.family == AF_INET6;
@@ -75,7 +115,11 @@ static int consider(void *ctx, const struct fib_ifaddr *address)
 struct fib_prefix choose_source(const struct script *s, uint32_t ifindex,
 				const struct fib_prefix *to, uint8_t scope)
 {
-	struct choice choice = {.to = to, .ifindex = ifindex, .scope = scope};
+	struct choice choice = {.script = s,
+				.to = to,
+				.ifindex = ifindex,
+				.vrf = fib_router_vrf_of(s->router, ifindex),
+				.scope = scope};
 
 	fib_router_each_address(s->router, 0, consider, &choice);
 	return choice.best;

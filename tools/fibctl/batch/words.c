@@ -83,10 +83,22 @@ const char *take_word(struct script *s)
 	return "";
 }
 
+char *take_room(struct script *s, size_t size)
+{
+	if (size > SCRIPT_ROOM - s->room_used) {
+		complain(s, "a command's encapsulations have at most %d bytes", SCRIPT_ROOM);
+		return NULL;
+	}
+	s->room_used += size;
+	return memset(s->room + s->room_used - size, 0, size);
+}
+
 /* The keyword before the word that was read last. */
 static const char *last_keyword(const struct script *s)
 {
-	return s->words[s->next_word > 1 ? s->next_word - 2 : 0];
+	const size_t place = s->next_word > 1 ? s->next_word - 2 : 0;
+
+	return s->words[place - (place && strcmp(s->words[place], "lock") == 0)];
 }
 
 uint32_t parse_number(struct script *s, const char *text, size_t length, uint32_t min, uint32_t max)
@@ -193,7 +205,7 @@ void take_name(struct script *s, char name[FIB_NAME_SIZE])
 
 	memset(name, 0, FIB_NAME_SIZE);
 	for (const char *at = word; *at; at++)
-		if (!isgraph((unsigned char)*at) || *at == '/' || *at == ':')
+		if (isspace((unsigned char)*at) || *at == '/' || *at == ':')
 			complain(s, "'%.64s' has a character that no interface name has", word);
 	if (strlen(word) >= FIB_NAME_SIZE)
 		complain(s, "'%.64s' is longer than an interface name's %d characters", word,
@@ -210,4 +222,15 @@ uint32_t take_device(struct script *s, int *error)
 	if (fib_router_get_link(s->router, &link))
 		*error = -ENODEV;
 	return link.ifindex;
+}
+
+uint32_t take_vrf_table(struct script *s, int *error)
+{
+	struct fib_link_config config = {0};
+	const uint32_t ifindex = take_device(s, error);
+
+	if (ifindex && !fib_router_get_link_config(s->router, ifindex, &config) &&
+	    !config.vrf_table)
+		*error = -EINVAL;
+	return config.vrf_table;
 }

@@ -65,4 +65,11 @@ void take_name(struct script *s, char name[FIB_NAME_SIZE]);
 /* The index of a link by its name. If there is none, 0, and @error gets -ENODEV. */
 uint32_t take_device(struct script *s, int *error);
 
+/* The table of the VRF that is named. If there is none, 0, and @error is set. */
+uint32_t take_vrf_table(struct script *s, int *error);
+
+/* Zeroed bytes that last until the next command, and follow the last ones; NULL after a complaint.
+ */
+char *take_room(struct script *s, size_t size);
+
 #endif

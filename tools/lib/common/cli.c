@@ -69,6 +69,13 @@ void *cli_need(void *pointer)
 	return pointer;
 }
 
+void *cli_grow(void *array, size_t count, size_t item_size)
+{
+	const bool is_full = (count & (count + 1)) == 0;
+
+	return cli_need(is_full ? reallocarray(array, 2 * count + 1, item_size) : array);
+}
+
 void cli_print_version(void)
 {
 	printf("%s (libfib) %s\n", program_invocation_short_name, fib_version());

@@ -25,6 +25,10 @@ CLI_PRINTF(1) _Noreturn void cli_die(const char *format, ...);
 /* Return @pointer, the result of an allocation, or die if it is NULL. */
 __attribute__((returns_nonnull)) void *cli_need(void *pointer);
 
+/* Return @array, which holds @count items and has grown only by this call, with room for one more.
+ */
+__attribute__((returns_nonnull)) void *cli_grow(void *array, size_t count, size_t item_size);
+
 /* Print "program (libfib) version". */
 void cli_print_version(void);
 
