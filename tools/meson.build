@@ -65,6 +65,18 @@ if get_option('tools')
     'fibctl/stats.c',
     'fibctl/tables.c',
   )
+  if get_option('netlink')
+    fibctl_sources += files(
+      'fibctl/snapshot/addresses.c',
+      'fibctl/snapshot/links.c',
+      'fibctl/snapshot/main.c',
+      'fibctl/snapshot/routes.c',
+      'fibctl/snapshot/rules.c',
+      'fibctl/snapshot/writer.c',
+    )
+  else
+    fibctl_sources += files('fibctl/snapshot/absent.c')
+  endif
   fibctl_deps = [batch_dep, kernel_routes_dep, dependency('jansson')]
 
   install_man('fibctl/fibctl.1')

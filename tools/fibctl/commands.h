@@ -9,6 +9,7 @@ int diff_main(int argc, char **argv);
 int aggregate_main(int argc, char **argv);
 int stats_main(int argc, char **argv);
 int dot_main(int argc, char **argv);
+int snapshot_main(int argc, char **argv);
 int batch_main(int argc, char **argv);
 
 #endif

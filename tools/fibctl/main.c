@@ -18,6 +18,7 @@ static const struct command {
 	{"aggregate", aggregate_main, "list the smallest table that routes the same"},
 	{"stats", stats_main, "show a table's shape and memory, and what Linux would need"},
 	{"dot", dot_main, "draw the LPC-trie or the radix tree, for Graphviz"},
+	{"snapshot", snapshot_main, "print this host's routing state, as a script for batch"},
 	{"batch", batch_main, "try ip route, rule and nexthop commands on a router of its own"},
 };
 

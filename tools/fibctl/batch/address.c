@@ -39,8 +39,6 @@ static bool read_note(struct script *s, struct address_note *note)
 		note->preferred = take_named(s, lifetime_names, FOREVER);
 	else if (accept_word(s, "temporary"))
 		note->is_temporary = true;
-	else if (accept_word(s, "tentative"))
-		note->is_tentative = true;
 	else
 		return false;
 	return true;
@@ -67,6 +65,8 @@ static void read_word(struct script *s, struct request *request)
 		address->metric = take_number(s, 0, UINT32_MAX);
 	} else if (accept_word(s, "noprefixroute")) {
 		address->flags |= FIB_IFADDR_NO_PREFIX_ROUTE;
+	} else if (accept_word(s, "tentative")) {
+		address->flags |= FIB_IFADDR_TENTATIVE;
 	} else if (read_note(s, &request->note)) {
 		request->has_note = true;
 	} else if (!address->local.family && (accept_word(s, "local") || at_prefix(s))) {
@@ -153,26 +153,23 @@ static int change_address(struct script *s, apply_fn *apply)
 	return fib_router_remove_address(s->router, address);
 }
 
-struct addresses {
-	struct listed {
-		struct fib_ifaddr address;
-		size_t position;
-	} * at;
-	size_t count;
-};
-
 static int collect(void *ctx, const struct fib_ifaddr *address)
 {
-	struct addresses *all = ctx;
+	struct address_list *all = ctx;
 
 	all->at = cli_grow(all->at, all->count, sizeof(*all->at));
-	all->at[all->count] = (struct listed){*address, all->count};
+	all->at[all->count] = (struct listed_address){*address, all->count};
 	all->count++;
 	return 0;
 }
 
+int list_addresses(const struct fib_router *router, uint32_t ifindex, struct address_list *list)
+{
+	return fib_router_each_address(router, ifindex, collect, list);
+}
+
 /* IPv4 has narrow scopes first and secondaries last; IPv6 has wide scopes first, newest first. */
-static int64_t place_of(const struct listed *listed)
+static int64_t place_of(const struct listed_address *listed)
 {
 	const struct fib_ifaddr *address = &listed->address;
 	const int64_t position = (int64_t)listed->position;
@@ -218,7 +215,8 @@ static void print_address(const struct script *s, const struct fib_ifaddr *addre
 	fprintf(s->out, "    inet%s ", is_ipv4 ? "" : "6");
 	print_address_words(s, address);
 	fprintf(s->out, "%s%s%s%s%s%s", address->flags & FIB_IFADDR_SECONDARY ? "secondary " : "",
-		note->is_temporary ? "temporary " : "", note->is_tentative ? "tentative " : "",
+		note->is_temporary ? "temporary " : "",
+		address->flags & FIB_IFADDR_TENTATIVE ? "tentative " : "",
 		address->flags & FIB_IFADDR_DEPRECATED ? "deprecated " : "",
 		note->valid != FOREVER ? "dynamic " : "",
 		address->flags & FIB_IFADDR_NO_PREFIX_ROUTE ? "noprefixroute " : "");
@@ -232,8 +230,8 @@ static void print_address(const struct script *s, const struct fib_ifaddr *addre
 
 static int print_addresses(struct script *s, uint32_t ifindex)
 {
-	struct addresses all = {0};
-	const int error = fib_router_each_address(s->router, ifindex, collect, &all);
+	struct address_list all = {0};
+	const int error = list_addresses(s->router, ifindex, &all);
 
 	if (all.count)
 		qsort(all.at, all.count, sizeof(*all.at), kernel_order);
@@ -267,7 +265,7 @@ static bool is_selected(const struct script *s, const struct filter *filter,
 static int flush_addresses(struct script *s)
 {
 	struct filter filter = {.scope = -1};
-	struct addresses all = {0};
+	struct address_list all = {0};
 	int error = 0;
 
 	if (!more_words(s))
@@ -285,7 +283,7 @@ static int flush_addresses(struct script *s)
 			refuse_word(s, "address flush");
 	}
 	if (!error && !has_complaint(s))
-		error = fib_router_each_address(s->router, filter.ifindex, collect, &all);
+		error = list_addresses(s->router, filter.ifindex, &all);
 	/* Newest first, so that no secondary address is promoted only to go next. */
 	for (size_t i = all.count; i-- > 0 && !error;) {
 		if (is_selected(s, &filter, &all.at[i].address))

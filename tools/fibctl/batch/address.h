@@ -9,7 +9,7 @@
 struct address_note {
 	char label[FIB_NAME_SIZE];
 	uint32_t valid, preferred; /* seconds */
-	bool is_temporary, is_tentative;
+	bool is_temporary;
 };
 
 const struct address_note *note_of(const struct script *s, const struct fib_ifaddr *address);
@@ -17,5 +17,17 @@ const struct address_note *note_of(const struct script *s, const struct fib_ifad
 /* The address, its peer, metric, broadcast address and scope, as both `show` and `add` have them.
  */
 void print_address_words(const struct script *s, const struct fib_ifaddr *address);
+
+/* It starts zeroed, and the caller frees @at. */
+struct address_list {
+	struct listed_address {
+		struct fib_ifaddr address;
+		size_t position;
+	} * at;
+	size_t count;
+};
+
+/* Return: as fib_router_each_address(). */
+int list_addresses(const struct fib_router *router, uint32_t ifindex, struct address_list *list);
 
 #endif

@@ -152,18 +152,18 @@ static int change_rule(struct script *s,
 	return has_complaint(s) ? -EINVAL : apply(s->router, &policy);
 }
 
-struct rules {
-	struct fib_policy *at;
-	size_t count;
-};
-
 static int collect(void *ctx, const struct fib_policy *policy)
 {
-	struct rules *rules = ctx;
+	struct rule_list *rules = ctx;
 
 	rules->at = cli_grow(rules->at, rules->count, sizeof(*policy));
 	rules->at[rules->count++] = *policy;
 	return 0;
+}
+
+int list_rules(const struct fib_router *router, uint8_t family, struct rule_list *list)
+{
+	return fib_router_each_policy(router, family, collect, list);
 }
 
 static int by_priority(const void *priority, const void *policy)
@@ -301,7 +301,7 @@ static bool is_selected(const struct fib_policy *rule, const struct fib_policy *
 static int show_or_flush(struct script *s, bool flush)
 {
 	const struct fib_policy like = take_rule(s);
-	struct rules rules = {0};
+	struct rule_list rules = {0};
 
 	if (like.action || like.realms ||
 	    (like.flags & (FIB_POLICY_SUPPRESS | FIB_POLICY_SUPPRESS_GROUP)))
@@ -311,7 +311,7 @@ static int show_or_flush(struct script *s, bool flush)
 	if (has_complaint(s))
 		return -EINVAL;
 
-	int error = fib_router_each_policy(s->router, like.family, collect, &rules);
+	int error = list_rules(s->router, like.family, &rules);
 	for (size_t i = 0; i < rules.count && !error; i++) {
 		const struct fib_policy *rule = &rules.at[i];
 

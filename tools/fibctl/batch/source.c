@@ -80,7 +80,7 @@ static unsigned int score6(const struct choice *choice, const struct fib_ifaddr 
 	const bool on_link = address->ifindex == choice->ifindex;
 	const bool wants_temporary = link_conf(s, address->ifindex, CONF_USE_TEMPADDR) > 1;
 
-	if (note->is_tentative ||
+	if ((address->flags & FIB_IFADDR_TENTATIVE) ||
 	    (!on_link &&
 	     (to == LINK_LOCAL || link_conf(s, choice->ifindex, CONF_OIF_ADDRESSES_ONLY))))
 		return 0;

@@ -146,10 +146,11 @@ static int take_route(void *ctx, const struct fib_rt *route)
 	return error;
 }
 
-static struct fib_mirror *read_kernel(void)
+struct fib_mirror *kernel_read(uint32_t router_flags)
 {
 	/* Nothing is looked up in it, so the engine that loads fastest serves. */
-	const struct fib_router_opts router = {.size = sizeof(router), .engine = FIB_ENGINE_LPC};
+	const struct fib_router_opts router = {
+		.size = sizeof(router), .flags = router_flags, .engine = FIB_ENGINE_LPC};
 	const struct fib_mirror_opts opts = {.size = sizeof(opts), .router = &router};
 	struct fib_mirror_stats stats = {.size = sizeof(stats)};
 	struct fib_mirror *mirror;
@@ -168,7 +169,7 @@ static struct fib_mirror *read_kernel(void)
 struct fib_mirror *kernel_open(struct routefile *file, const char *table, bool quiet)
 {
 	const uint32_t id = table_id(table);
-	struct fib_mirror *mirror = read_kernel();
+	struct fib_mirror *mirror = kernel_read(0);
 	struct loader *loader = cli_need(calloc(1, sizeof(*loader)));
 
 	*file = (struct routefile){0};

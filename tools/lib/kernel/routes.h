@@ -8,6 +8,9 @@
 /* The namespace's routing state, with its rules and its other tables. */
 struct fib_mirror;
 
+/* Read all of it, or die. @router_flags are enum fib_router_flags. */
+struct fib_mirror *kernel_read(uint32_t router_flags);
+
 /*
  * Fill @file as if it had been read, or die. Labels are in ip's words. @table is main, local,
  * default or a number, and NULL means main. Unless @quiet, a warning counts what is left out.
