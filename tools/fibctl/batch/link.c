@@ -224,12 +224,15 @@ static int add_link(struct script *s)
 		return -EEXIST;
 
 	/* As in Linux, the peer is made first. */
+	const uint32_t next_ifindex = s->next_ifindex;
 	peer.kind = request.kind;
 	int error = request.kind->class == DEVICE_VETH ? create(s, &peer, &made) : 0;
 	if (!error)
 		error = create(s, &request, &made);
-	if (error)
+	if (error) {
 		link_delete(s, made);
+		s->next_ifindex = next_ifindex;
+	}
 	return error;
 }
 
