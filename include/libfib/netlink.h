@@ -23,19 +23,18 @@ struct fib_mirror;
 enum fib_mirror_flags {
 	/*
 	 * Listen for zebra's dplane_fpm_nl, and take routes and next-hop objects from it. The
-	 * kernel still gives links, addresses, rules, and the routes that it makes itself (proto
-	 * kernel).
+	 * kernel still gives links, addresses, rules, the routes that it makes itself (proto
+	 * kernel), and those that deliver to the host.
 	 */
 	FIB_MIRROR_FPM = 1,
 };
 
 enum fib_mirror_event {
-	FIB_MIRROR_UNSUPPORTED,	 /* something cannot be represented; its flows fail with -EOPNOTSUPP
-				  */
+	FIB_MIRROR_UNSUPPORTED,	 /* flows fail with -EOPNOTSUPP; the text has the cause and cure */
 	FIB_MIRROR_MALFORMED,	 /* a message or frame was dropped */
 	FIB_MIRROR_REFUSED,	 /* the router did not take a change: a limit, or no memory */
 	FIB_MIRROR_OVERRUN,	 /* the kernel dropped messages; a repair follows */
-	FIB_MIRROR_SYNCED,	 /* a repair, or the sweep after an FPM connection, is complete */
+	FIB_MIRROR_SYNCED,	 /* in step: after a repair, an FPM sweep, or the last failure */
 	FIB_MIRROR_CONNECTED,	 /* an FPM client came */
 	FIB_MIRROR_DISCONNECTED, /* it left; its routes stay */
 };
@@ -51,7 +50,9 @@ struct fib_mirror_opts {
 	size_t size; /* sizeof(struct fib_mirror_opts), so that fields can be appended */
 	uint32_t flags;
 	uint32_t receive_buffer; /* bytes of notifications that the kernel may queue: 32 MiB */
-	/* FIB_ROUTER_MIRROR and FIB_SOURCES_LINUX are implied. The mirror uses its allocator too.
+	/*
+	 * FIB_ROUTER_MIRROR and FIB_SOURCES_LINUX are implied. The mirror uses its allocator too.
+	 * Its hooks run inside calls on the mirror, the first of them fib_mirror_open().
 	 */
 	const struct fib_router_opts *router;
 	/* It runs inside a call on the mirror, so it must not make another. It may do lookups. */
@@ -74,7 +75,11 @@ FIB_API int fib_mirror_open(struct fib_mirror **out, const struct fib_mirror_opt
 /** Free a mirror and, as fib_router_destroy() does, its router. NULL is ignored. */
 FIB_API void fib_mirror_close(struct fib_mirror *mirror);
 
-/** The router. It lasts as long as @mirror. Change nothing in it but path MTU exceptions. */
+/**
+ * The router. It lasts as long as @mirror. Change nothing in it but path MTU exceptions.
+ * A route's @expires is in milliseconds of CLOCK_MONOTONIC, and the mirror deletes the route. An
+ * address's @user is its IFA_FLAGS, as last announced.
+ */
 FIB_API struct fib_router *fib_mirror_router(const struct fib_mirror *mirror);
 
 /**
@@ -91,7 +96,8 @@ FIB_API int fib_mirror_fd(const struct fib_mirror *mirror);
 FIB_API int fib_mirror_process(struct fib_mirror *mirror);
 
 /**
- * Work until the router has every change that the kernel made before the call, repairs included.
+ * Work until the router has every change that the kernel made before the call, even unannounced
+ * ones. Some may be unsupported, which the statistics tell.
  * Return: 0; -ETIMEDOUT if the kernel still changes too fast after @timeout_ms (negative: no
  * limit); why the router refused a change, such as -ENOMEM; or as fib_mirror_process().
  */
@@ -106,8 +112,11 @@ struct fib_mirror_stats {
 	uint64_t interrupted; /* dumps during which the kernel changed */
 	uint64_t swept;	      /* things that a dump or a new FPM client no longer had */
 	uint64_t fpm_connections, fpm_frames;
-	bool synced; /* now: no repair is under way or due */
+	bool synced; /* now: no repair is under way or due, and nothing is @failing */
 	bool fpm_connected;
+	uint64_t failing;     /* now: routes, next hops and rules whose flows get -EOPNOTSUPP */
+	uint64_t rechecks;    /* readings of what the kernel changes without a message */
+	uint64_t corrections; /* such changes that they found */
 };
 
 /** Return: 0 or -EINVAL. */

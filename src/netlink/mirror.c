@@ -53,12 +53,23 @@ static int64_t reclaim(struct fib_mirror *mirror, bool has_changed)
 	return mirror->reclaim_due;
 }
 
+static uint64_t changes_in(const struct fib_mirror_stats *stats)
+{
+	return stats->messages + stats->swept + stats->corrections;
+}
+
+static bool is_in_step(const struct fib_mirror *mirror)
+{
+	return !kernel_is_repairing(&mirror->kernel) && !listener_awaits_sweep(&mirror->listener) &&
+	       !fib_router_count_unsupported(mirror->target.router);
+}
+
 int fib_mirror_process(struct fib_mirror *mirror)
 {
 	if (!mirror)
 		return -EINVAL;
-	const struct fib_mirror_stats *stats = &mirror->target.stats;
-	const uint64_t changes = stats->messages + stats->swept;
+	struct target *target = &mirror->target;
+	const uint64_t changes = changes_in(&target->stats);
 	/*
 	 * zebra acts on what the kernel tells it. So FPM's bytes are read first and applied last,
 	 * when the router knows all that zebra knew: the new link, or the flap that came before.
@@ -72,7 +83,10 @@ int fib_mirror_process(struct fib_mirror *mirror)
 		error = error ? error : listener_error;
 		due = MIN(due, fib__listener_deadline(&mirror->listener));
 	}
-	const int64_t reclaim_due = reclaim(mirror, stats->messages + stats->swept != changes);
+	if (target->owes_in_step && kernel_is_caught_up(&mirror->kernel) && is_in_step(mirror))
+		fib__report_in_step(target, mirror->listener.stream.has_spoken ? "the FPM client"
+									       : "the kernel");
+	const int64_t reclaim_due = reclaim(mirror, changes_in(&target->stats) != changes);
 	const int timer_error = set_timer(mirror, MIN(due, reclaim_due));
 	return error ? error : timer_error;
 }
@@ -83,6 +97,7 @@ int fib_mirror_sync(struct fib_mirror *mirror, int timeout_ms)
 		return -EINVAL;
 	struct kernel *kernel = &mirror->kernel;
 	const int64_t end = fib__now_ms() + timeout_ms;
+	const uint64_t own_recheck = mirror->target.stats.rechecks + 1;
 	/* A repair that began before the call may have been disturbed, so it does not count. */
 	bool has_hurried = false;
 	for (;;) {
@@ -95,10 +110,14 @@ int fib_mirror_sync(struct fib_mirror *mirror, int timeout_ms)
 		    (kernel->error || !kernel_is_repairing(kernel)))
 			return kernel->error;
 		const int64_t left = timeout_ms < 0 ? -1 : end - fib__now_ms();
-		if (timeout_ms >= 0 && left <= 0)
+		/* The time limit is for a busy kernel, and never cuts this call's recheck. */
+		const bool only_rechecks = kernel->is_drained && !kernel_is_repairing(kernel) &&
+					   mirror->target.stats.rechecks <= own_recheck;
+		if (timeout_ms >= 0 && left <= 0 && !only_rechecks)
 			return -ETIMEDOUT;
 		struct pollfd watched = {.fd = mirror->epoll_fd, .events = POLLIN};
-		if (has_hurried && poll(&watched, 1, (int)left) < 0 && errno != EINTR)
+		if (has_hurried && !only_rechecks && poll(&watched, 1, (int)left) < 0 &&
+		    errno != EINTR)
 			return -errno;
 	}
 }
@@ -181,6 +200,7 @@ int fib_mirror_open(struct fib_mirror **out, const struct fib_mirror_opts *given
 	mirror->epoll_fd = mirror->timer_fd = -1;
 	mirror->timer_due = mirror->reclaim_due = NEVER;
 	mirror->target.router = router;
+	mirror->target.takes_encap = router_opts.flags & FIB_ROUTER_ENCAP;
 	mirror->target.report = opts.report;
 	mirror->target.report_ctx = opts.report_ctx;
 	error = open_descriptors(mirror, &opts);
@@ -227,8 +247,8 @@ int fib_mirror_read_stats(const struct fib_mirror *mirror, struct fib_mirror_sta
 	if (!mirror || !stats_are_sized(stats))
 		return -EINVAL;
 	struct fib_mirror_stats all = mirror->target.stats;
-	all.synced =
-		!kernel_is_repairing(&mirror->kernel) && !listener_awaits_sweep(&mirror->listener);
+	all.failing = fib_router_count_unsupported(mirror->target.router);
+	all.synced = is_in_step(mirror);
 	all.fpm_connected = mirror->has_listener && mirror->listener.client_fd >= 0;
 	stats_write(stats, &all, sizeof(all));
 	return 0;

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct target target;
 	static struct fpm_stream stream;
 	stream.target = &target;
-	target_start(&target);
+	target_start(&target, size);
 	const uint64_t frames = send_stream(&stream, data, size, FPM_MAX_FRAME);
 	if (send_stream(&stream, data, size, 1 + size % 7) != frames)
 		abort();

@@ -89,6 +89,8 @@ static const char *error_name(int error)
 		return "EHOSTUNREACH";
 	case -EOPNOTSUPP:
 		return "EOPNOTSUPP";
+	case -EACCES:
+		return "EACCES";
 	case -EINVAL:
 		return "EINVAL";
 	default:
@@ -115,6 +117,20 @@ const char *decide_flow(const struct fixture *f, const struct fib_flow *flow)
 const char *decide(const struct fixture *f, const char *address)
 {
 	const struct fib_flow flow = flow_to(prefix_of(address));
+	return decide_flow(f, &flow);
+}
+
+struct fib_flow flow_in(uint32_t iif, const char *src, const char *dst)
+{
+	struct fib_flow flow = flow_to(prefix_of(dst));
+	flow.iif = iif;
+	flow.src.v6 = prefix_of(src).addr.v6;
+	return flow;
+}
+
+const char *forward(const struct fixture *f, uint32_t iif, const char *dst)
+{
+	const struct fib_flow flow = flow_in(iif, strchr(dst, ':') ? "3fff::1" : "198.18.0.1", dst);
 	return decide_flow(f, &flow);
 }
 
@@ -149,22 +165,39 @@ static bool lists_as(const struct fixture *f, unsigned int kinds, char *expected
 bool equals_kernel(const struct fixture *f, bool says_why)
 {
 	struct fib_mirror *fresh;
-	assert_int_equal(fib_mirror_open(&fresh, NULL), 0);
+	const uint32_t flags = f->router_opts.flags & FIB_ROUTER_ENCAP;
+	const struct fib_router_opts router = {.size = sizeof(router), .flags = flags};
+	const struct fib_mirror_opts opts = {.size = sizeof(opts), .router = &router};
+	assert_int_equal(fib_mirror_open(&fresh, &opts), 0);
 	const unsigned int others = FIB_KIND_ALL & ~(unsigned int)FIB_KIND_ROUTES;
 	char *dumped = list_router(fib_mirror_router(fresh), others);
 	fib_mirror_close(fresh);
 	return lists_as(f, others, dumped, says_why) &&
-	       lists_as(f, FIB_KIND_ROUTES, list_kernel_routes(), says_why);
+	       lists_as(f, FIB_KIND_ROUTES, list_kernel_routes(flags != 0), says_why);
 }
 
 void assert_equals_kernel(struct fixture *f)
 {
 	const int64_t until = now_ms() + SETTLE_MS;
 	for (bool is_last = false;; is_last = now_ms() >= until) {
-		assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+		sync_mirror(f);
 		if (equals_kernel(f, is_last))
 			return;
 		assert_false(is_last);
 		poll(NULL, 0, 10);
 	}
+}
+
+void sync_mirror(struct fixture *f)
+{
+	assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+}
+
+void follow(struct fixture *f, const char *lines)
+{
+	const uint64_t dumps = stats_of(f).dumps;
+	ip("%s", lines);
+	assert_equals_kernel(f);
+	assert_int_equal(stats_of(f).dumps, dumps);
+	assert_int_equal(stats_of(f).refused + stats_of(f).malformed, 0);
 }

@@ -50,6 +50,10 @@ bool turn(struct fixture *f, int timeout_ms);
 const char *decide(const struct fixture *f, const char *address);
 const char *decide_flow(const struct fixture *f, const struct fib_flow *flow);
 struct fib_flow flow_to(struct fib_prefix address);
+struct fib_flow flow_in(uint32_t iif, const char *src, const char *dst);
+
+/* As decide(), for a packet from afar that came in by @iif. */
+const char *forward(const struct fixture *f, uint32_t iif, const char *dst);
 
 /* Whether a line of list_router() is exactly @line. */
 bool has_line(const struct fixture *f, const char *line);
@@ -61,5 +65,12 @@ bool equals_kernel(const struct fixture *f, bool says_why);
 
 /* Synchronise, and fail unless the mirror then equals the kernel. */
 void assert_equals_kernel(struct fixture *f);
+
+void sync_mirror(struct fixture *f);
+
+/* Make changes with ip, and see that the mirror comes level without a repair. */
+void follow(struct fixture *f, const char *lines);
+
+#define assert_reported(f, event, words) assert_non_null(strstr((f)->reports[event], words))
 
 #endif

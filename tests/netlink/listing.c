@@ -12,6 +12,7 @@
 
 #include "network.h"
 #include "support/prefix.h"
+#include "support/test.h"
 
 #define DST "\"dst\":\""
 
@@ -78,6 +79,7 @@ static void put_way(FILE *out, const struct fib_path *path, bool is_weighted)
 	put_host(out, "via", &path->gateway);
 	put_number(out, "dev", path->ifindex);
 	put_number(out, "weight", is_weighted ? path->weight : 0);
+	put_number(out, "encap", path->encap.type);
 	fputs(path->flags & FIB_PATH_ONLINK ? " onlink" : "", out);
 	fputs(path->flags & FIB_PATH_DEAD ? " dead" : "", out);
 }
@@ -105,15 +107,32 @@ static int list_route(void *out, const struct fib_rt *route)
 		/* Linux overlooks that carrier is lost already when such a path is added. */
 		if (path.gateway.family && path.gateway.family != route->dst.family)
 			path.flags &= ~(uint32_t)FIB_PATH_DEAD;
+		if (route->type == FIB_TYPE_UNSUPPORTED)
+			path.encap.type = 0;
 		put_way(out, &path, route->path_count > 1);
 	}
 	return fputc('\n', out) < 0;
 }
 
-static int list_link(void *out, const struct fib_link *link)
+struct link_listing {
+	FILE *out;
+	const struct fib_router *router;
+};
+
+static int list_link(void *ctx, const struct fib_link *link)
 {
-	return fprintf(out, "link %u | %s flags %u mtu %u\n", link->ifindex, link->name,
-		       link->flags, link->mtu) < 0;
+	const struct link_listing *listing = ctx;
+	FILE *out = listing->out;
+	struct fib_link_config config;
+	if (fib_router_get_link_config(listing->router, link->ifindex, &config))
+		return 1;
+	fprintf(out, "link %u | %s flags %u mtu %u", link->ifindex, link->name, link->flags,
+		link->mtu);
+	put_number(out, "mtu6", config.mtu6);
+	put_number(out, "table", config.vrf_table);
+	put_number(out, "vrf", config.vrf);
+	put_number(out, "group", config.group);
+	return fputc('\n', out) < 0;
 }
 
 static int list_address(void *out, const struct fib_ifaddr *address)
@@ -134,6 +153,8 @@ static int list_nexthop(void *out, const struct fib_nexthop *nexthop)
 		put_way(out, &nexthop->path, false);
 	for (size_t i = 0; i < nexthop->member_count; i++)
 		fprintf(out, " %u*%u", nexthop->members[i].id, nexthop->members[i].weight);
+	for (size_t i = 0; i < nexthop->bucket_count; i++)
+		fprintf(out, "%s %u", i ? "" : " buckets", nexthop->buckets[i]);
 	return fputc('\n', out) < 0;
 }
 
@@ -159,6 +180,7 @@ static int list_policy(void *out, const struct fib_policy *rule)
 	put_range(out, "dport", rule->dports);
 	if (rule->flags & FIB_POLICY_UIDS)
 		fprintf(out, " uid %u-%u", rule->uids.first, rule->uids.last);
+	fputs(rule->flags & FIB_POLICY_L3MDEV ? " l3mdev" : "", out);
 	put_number(out, "action", rule->action);
 	put_number(out, "table", rule->table);
 	put_number(out, "goto", rule->target);
@@ -171,7 +193,8 @@ char *list_router(const struct fib_router *router, unsigned int kinds)
 {
 	struct text text;
 	text_start(&text);
-	if (((kinds & FIB_KIND_LINKS) && fib_router_each_link(router, list_link, text.out)) ||
+	struct link_listing links = {text.out, router};
+	if (((kinds & FIB_KIND_LINKS) && fib_router_each_link(router, list_link, &links)) ||
 	    ((kinds & FIB_KIND_ADDRESSES) &&
 	     fib_router_each_address(router, 0, list_address, text.out)) ||
 	    ((kinds & FIB_KIND_NEXTHOPS) &&
@@ -210,6 +233,8 @@ struct last_link {
 	uint32_t ifindex;
 };
 
+static const char *const encap_names[] = {"", "mpls", "ip", "ila", "ip6", "seg6"};
+
 static struct fib_path read_path(const json_t *object, struct last_link *last)
 {
 	const json_t *via = json_object_get(object, "via"),
@@ -219,6 +244,9 @@ static struct fib_path read_path(const json_t *object, struct last_link *last)
 		last->ifindex = if_nametoindex(last->name);
 	}
 	struct fib_path path = {.ifindex = last->ifindex, .weight = number_at(object, "weight")};
+	for (uint16_t type = 1; type < ARRAY_SIZE(encap_names); type++)
+		if (strcmp(string_at(object, "encap"), encap_names[type]) == 0)
+			path.encap.type = type;
 	path.gateway = via ? prefix_at(via, "host") : prefix_at(object, "gateway");
 	for (size_t i = 0; i < json_array_size(flags); i++) {
 		const char *flag = json_string_value(json_array_get(flags, i));
@@ -228,7 +256,7 @@ static struct fib_path read_path(const json_t *object, struct last_link *last)
 	return path;
 }
 
-static void list_kernel_route(FILE *out, const json_t *object, uint8_t family,
+static void list_kernel_route(FILE *out, const json_t *object, uint8_t family, bool takes_encap,
 			      struct last_link *last)
 {
 	static struct fib_path paths[FIB_MAX_PATHS];
@@ -254,14 +282,14 @@ static void list_kernel_route(FILE *out, const json_t *object, uint8_t family,
 	for (size_t i = 0; i < route.path_count; i++) {
 		const json_t *hop = hops ? json_array_get(hops, i) : object;
 		paths[i] = read_path(hop, last);
-		if (json_object_get(hop, "encap"))
+		if (paths[i].encap.type && !takes_encap)
 			route.type = FIB_TYPE_UNSUPPORTED;
 	}
 	list_route(out, &route);
 }
 
 /* The array is read an element at a time, since a full view would take gigabytes as one value. */
-static void list_family(FILE *out, uint8_t family, const char *command)
+static void list_family(FILE *out, uint8_t family, bool takes_encap, const char *command)
 {
 	struct last_link last = {0};
 	char *json = output_of(command);
@@ -275,19 +303,21 @@ static void list_family(FILE *out, uint8_t family, const char *command)
 		const char *dst =
 			(char *)memmem(at, (size_t)error.position, DST, strlen(DST)) + strlen(DST);
 		json_object_set_new(route, "dst", json_stringn(dst, strcspn(dst, "\"")));
-		list_kernel_route(out, route, family, &last);
+		list_kernel_route(out, route, family, takes_encap, &last);
 		json_decref(route);
 		at += error.position;
 	}
 	free(json);
 }
 
-char *list_kernel_routes(void)
+char *list_kernel_routes(bool takes_encap)
 {
 	struct text text;
 	text_start(&text);
-	list_family(text.out, AF_INET, "exec ip -4 -Numeric -details -json route show table all");
-	list_family(text.out, AF_INET6, "exec ip -6 -Numeric -details -json route show table all");
+	list_family(text.out, AF_INET, takes_encap,
+		    "exec ip -4 -Numeric -details -json route show table all");
+	list_family(text.out, AF_INET6, takes_encap,
+		    "exec ip -6 -Numeric -details -json route show table all");
 	return text_sorted(&text);
 }
 

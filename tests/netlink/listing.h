@@ -9,7 +9,7 @@
 char *list_router(const struct fib_router *router, unsigned int kinds);
 
 /* As list_router() for routes, from what ip prints, and so without the decoder under test. */
-char *list_kernel_routes(void);
+char *list_kernel_routes(bool takes_encap);
 
 /* Return: whether the texts are equal. If not, and @says_why, the first difference is printed. */
 bool listings_agree(const char *mirrored, const char *expected, bool says_why);

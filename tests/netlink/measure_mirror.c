@@ -5,15 +5,22 @@
  * mirror with a small receive buffer follows, and fails unless that ends equal to the kernel.
  *
  * Usage: measure_mirror --links N. The same timing for N links, which all bring routes to fe80::/64
- * and ff00::/8, against ip's listing of their addresses and routes.
+ * and ff00::/8, against ip's listing of their addresses and routes. It also reports the longest
+ * call of fib_mirror_process() while they are added, flapped and removed, and the share of a core
+ * that the mirror's timer takes in between.
  */
+#include <math.h>
+#include <poll.h>
 #include <pthread.h>
+#include <time.h>
 
 #include "fixture.h"
 #include "routefile/routefile.h"
 
 #define ROUNDS	     5
 #define SMALL_BUFFER 65536
+#define QUIET_MS     1500 /* Linux acts on a link up to a second after it changes */
+#define RECHECKS     3
 
 struct replay {
 	struct routefile file;
@@ -69,25 +76,87 @@ static void time_loading(const char *listing)
 	       median(mirror_ms) / median(ip_ms), ROUNDS);
 }
 
-static void add_links(unsigned long count)
+static double ms_on(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+struct script {
+	const char *lines;
+	atomic_bool done;
+};
+
+static void *run_script(void *argument)
+{
+	struct script *script = argument;
+	ip("%s", script->lines);
+	script->done = true;
+	return NULL;
+}
+
+/* A call may wait for the kernel's lock while ip holds it, so its processor time is given too. */
+static void follow_script(struct fixture *f, const char *name, const char *lines)
+{
+	struct script script = {.lines = lines};
+	struct pollfd watched = {.fd = fib_mirror_fd(f->mirror), .events = POLLIN};
+	struct fib_mirror_stats last = stats_of(f);
+	const uint64_t dumps = last.dumps;
+	double longest = 0, busiest = 0;
+	pthread_t thread;
+	assert_int_equal(pthread_create(&thread, NULL, run_script, &script), 0);
+	for (int64_t heard = now_ms(); !last.synced || now_ms() - heard < QUIET_MS;) {
+		if (poll(&watched, 1, 10) > 0) {
+			const double start = ms_on(CLOCK_MONOTONIC),
+				     used = ms_on(CLOCK_THREAD_CPUTIME_ID);
+			assert_int_equal(fib_mirror_process(f->mirror), 0);
+			busiest = fmax(busiest, ms_on(CLOCK_THREAD_CPUTIME_ID) - used);
+			longest = fmax(longest, ms_on(CLOCK_MONOTONIC) - start);
+		}
+		if (!script.done || stats_of(f).messages != last.messages)
+			heard = now_ms();
+		last = stats_of(f);
+	}
+	pthread_join(thread, NULL);
+	assert_equals_kernel(f);
+	printf("links %s: longest call %.1f ms, most processor time in a call %.1f ms, %llu "
+	       "dumps\n",
+	       name, longest, busiest, (unsigned long long)(last.dumps - dumps));
+}
+
+/* Whole periods, each from the start of a recheck to that of the next. */
+static void time_rechecks(struct fixture *f)
+{
+	const uint64_t first = stats_of(f).rechecks + 1;
+	while (stats_of(f).rechecks < first)
+		turn(f, -1);
+	const double start = ms_on(CLOCK_MONOTONIC), used = ms_on(CLOCK_THREAD_CPUTIME_ID);
+	while (stats_of(f).rechecks < first + RECHECKS)
+		turn(f, -1);
+	const double elapsed = ms_on(CLOCK_MONOTONIC) - start;
+	printf("timer: every %.0f ms, %.2f%% of a core\n", elapsed / RECHECKS,
+	       100 * (ms_on(CLOCK_THREAD_CPUTIME_ID) - used) / elapsed);
+}
+
+static void measure_links(unsigned long count)
 {
 	char *lines;
 	size_t size;
 	FILE *out = open_memstream(&lines, &size);
 	struct fixture f = {.opts.size = sizeof(f.opts)};
-	assert_true(set_sysctl("ipv6/conf/default/accept_dad", 0));
 	assert_true(set_sysctl("ipv6/conf/default/addr_gen_mode", 0));
 	for (unsigned long n = 0; n < count / 2; n++)
-		fprintf(out, "link add a%lu up type veth peer name b%lu\nlink set b%lu up\n", n, n,
-			n);
+		fprintf(out,
+			"link add a%lu up group 7 type veth peer name b%lu\nlink set b%lu up\n", n,
+			n, n);
 	fclose(out);
-	assert_true(ip_try(AF_INET6, lines));
+	follow_script(open_mirror(&f), "added", lines);
 	free(lines);
-	/* The kernel brings IPv6 up a moment after each link. */
-	open_mirror(&f);
-	while (turn(&f, 2000))
-		continue;
-	assert_equals_kernel(&f);
+	time_loading("ip addr show > /dev/null && ip route show table all > /dev/null");
+	time_rechecks(&f);
+	follow_script(&f, "flapped", "link set group 7 down\nlink set group 7 up");
+	follow_script(&f, "removed", "link del group 7");
 	fib_mirror_close(f.mirror);
 }
 
@@ -135,8 +204,7 @@ int main(int argc, char **argv)
 	network_require();
 	network_enter();
 	if (argc == 3 && strcmp(argv[1], "--links") == 0) {
-		add_links(strtoul(argv[2], NULL, 10));
-		time_loading("ip addr show > /dev/null && ip route show table all > /dev/null");
+		measure_links(strtoul(argv[2], NULL, 10));
 		return EXIT_SUCCESS;
 	}
 	struct routefile table = read_changes(argv[1]);

@@ -8,13 +8,18 @@ netlink_test_dep = declare_dependency(
   dependencies: netlink_test_deps,
 )
 
-foreach name : ['kernel', 'repair', 'random', 'load', 'fpm', 'zebra']
-  test(
-    'netlink_' + name,
-    executable('test_' + name, 'test_' + name + '.c', dependencies: netlink_test_dep),
-    suite: 'netlink',
-    timeout: 300,
-  )
+netlink_tests = {}
+foreach name : ['kernel', 'silent', 'paths', 'repair', 'random', 'load', 'fpm', 'zebra']
+  netlink_tests += {name: executable('test_' + name, 'test_' + name + '.c', dependencies: netlink_test_dep)}
+  test('netlink_' + name, netlink_tests[name], suite: 'netlink', timeout: 300)
+endforeach
+
+guest_tests = {
+  'vrf': [executable('test_vrf', 'test_vrf.c', dependencies: netlink_test_dep)],
+  'zebra_vrf': [netlink_tests['zebra'], '--guest'],
+}
+foreach name, command : guest_tests
+  test('netlink_' + name, guest, args: command, suite: 'netlink', timeout: 300)
 endforeach
 
 # For what calls the parts below the public API.
@@ -37,7 +42,7 @@ if get_option('tools') or get_option('bench')
   measure_mirror = executable(
     'measure_mirror',
     'measure_mirror.c',
-    dependencies: [netlink_test_dep, routefile_dep],
+    dependencies: [netlink_test_dep, routefile_dep, cc.find_library('m')],
   )
   test(
     'netlink_programs',

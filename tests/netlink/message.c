@@ -2,6 +2,11 @@
 /* Writing rtnetlink messages with libmnl. */
 #include "message.h"
 
+#include <arpa/inet.h>
+
+#include <linux/lwtunnel.h>
+#include <linux/mpls_iptunnel.h>
+
 size_t messages_size(const struct messages *messages)
 {
 	if (!messages->last)
@@ -58,6 +63,22 @@ void put_path(struct messages *messages, struct fib_prefix gateway, uint32_t ifi
 		(uint16_t)((char *)mnl_nlmsg_get_payload_tail(messages->last) - (char *)path);
 	path->rtnh_ifindex = (int)ifindex;
 	path->rtnh_hops = wire_weight;
+}
+
+void put_label(struct messages *messages, uint16_t kind_type, uint16_t type, uint32_t label)
+{
+	mnl_attr_put_u16(messages->last, kind_type, LWTUNNEL_ENCAP_MPLS);
+	struct nlattr *nest = mnl_attr_nest_start(messages->last, type);
+	put_u32(messages, MPLS_IPTUNNEL_DST, htonl(label << 12 | 1 << 8));
+	mnl_attr_nest_end(messages->last, nest);
+}
+
+void put_resilience(struct messages *messages, uint16_t buckets)
+{
+	mnl_attr_put_u16(messages->last, NHA_GROUP_TYPE, NEXTHOP_GRP_TYPE_RES);
+	struct nlattr *nest = mnl_attr_nest_start(messages->last, NHA_RES_GROUP);
+	mnl_attr_put_u16(messages->last, NHA_RES_GROUP_BUCKETS, buckets);
+	mnl_attr_nest_end(messages->last, nest);
 }
 
 void put_nexthop(struct messages *messages, uint32_t id, struct fib_prefix gateway,

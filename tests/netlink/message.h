@@ -31,6 +31,12 @@ void put_u32(struct messages *messages, uint16_t type, uint32_t value);
 void put_path(struct messages *messages, struct fib_prefix gateway, uint32_t ifindex,
 	      uint8_t wire_weight);
 
+/* One MPLS label, as the attribute @type and the one for its kind. */
+void put_label(struct messages *messages, uint16_t kind_type, uint16_t type, uint32_t label);
+
+/* Make the group that was just put resilient. */
+void put_resilience(struct messages *messages, uint16_t buckets);
+
 void put_nexthop(struct messages *messages, uint32_t id, struct fib_prefix gateway,
 		 uint32_t ifindex);
 void put_group(struct messages *messages, uint32_t id, const struct nexthop_grp *members,

@@ -103,6 +103,11 @@ void network_enter(void)
 	require(set_sysctl("ipv6/conf/default/addr_gen_mode", 1) &&
 			set_sysctl("ipv6/conf/default/accept_dad", 0),
 		"sysctls");
+	/* A new namespace inherits the machine's settings for IPv4. */
+	require(set_sysctl("ipv4/conf/all/rp_filter", 0) &&
+			set_sysctl("ipv4/conf/default/rp_filter", 0) &&
+			set_sysctl("ipv4/conf/all/src_valid_mark", 0),
+		"sysctls");
 	for (unsigned int n = 0; n < LINKS; n++)
 		network_add_link(n);
 	/* Links come up in the background, and IPv6 then adds routes. Wait for the last of them. */

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* The decoder, on crafted messages that not every kernel can be made to send. */
+/* Below the public calls: the decoder, on messages that not every kernel can send, and the timer.
+ */
 #include <string.h>
 
 #include <linux/fib_rules.h>
 
 #include "message.h"
 #include "netlink/decode/decode.h"
+#include "netlink/kernel/recheck.h"
 #include "support/allocator.h"
 #include "support/prefix.h"
 #include "support/test.h"
@@ -33,15 +35,14 @@ static struct fib_rule_hdr *put_rule(void)
 
 static void an_unknown_selector_widens_its_rule(void **state)
 {
-	static const uint16_t types[] = {FRA_L3MDEV, FRA_SUPPRESS_IFGROUP, RULE_FLOW_LABEL,
-					 RULE_OF_THE_FUTURE};
+	static const uint16_t types[] = {FRA_TUN_ID, RULE_FLOW_LABEL, RULE_OF_THE_FUTURE};
 	(void)state;
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(types); i++) {
 		const bool inverts = i % 2;
 		put_rule()->flags = inverts ? FIB_RULE_INVERT : 0;
 		put_u32(&messages, types[i / 2], 1);
 		assert_int_equal(decode(), ITEM_POLICY);
-		assert_non_null(item.unsupported);
+		assert_int_not_equal(item.unsupported, SUPPORTED);
 		assert_int_equal(item.policy.action, FIB_ACTION_UNSUPPORTED);
 		assert_int_equal(item.policy.flags, FIB_POLICY_PRIORITY);
 		assert_int_equal(item.policy.to.len, inverts ? 0 : 8);
@@ -88,6 +89,11 @@ static void what_has_no_representation_is_marked(void **state)
 	assert_int_equal(decode(), ITEM_NEXTHOP);
 	assert_int_equal(item.nexthop.kind, FIB_NEXTHOP_UNSUPPORTED);
 
+	put_group(&messages, 9, (struct nexthop_grp[]){{.id = 1}}, 1);
+	mnl_attr_put_u16(messages.last, NHA_GROUP_TYPE, NEXTHOP_GRP_TYPE_RES + 1);
+	assert_int_equal(decode(), ITEM_NEXTHOP);
+	assert_int_equal(item.nexthop.kind, FIB_NEXTHOP_UNSUPPORTED);
+
 	put_route(&messages, RTM_NEWROUTE, prefix_of("10.0.0.0/8"))->rtm_type = RTN_NAT;
 	assert_int_equal(decode(), ITEM_ROUTE);
 	assert_int_equal(item.route.type, FIB_TYPE_UNSUPPORTED);
@@ -122,6 +128,79 @@ static void a_name_must_fit_and_end(void **state)
 	put_rule();
 	mnl_attr_put_str(messages.last, FRA_IIFNAME, "eth0");
 	assert_int_equal(decode(), ITEM_MALFORMED);
+}
+
+static void put_vrf_link(const char *kind, const char *slave_kind, size_t table_size)
+{
+	((struct ifinfomsg *)put_message(&messages, RTM_NEWLINK, sizeof(struct ifinfomsg)))
+		->ifi_index = 5;
+	mnl_attr_put_strz(messages.last, IFLA_IFNAME, "red");
+	struct nlattr *info = mnl_attr_nest_start(messages.last, IFLA_LINKINFO);
+	mnl_attr_put_strz(messages.last, IFLA_INFO_KIND, kind);
+	mnl_attr_put_strz(messages.last, IFLA_INFO_SLAVE_KIND, slave_kind);
+	struct nlattr *data = mnl_attr_nest_start(messages.last, IFLA_INFO_DATA);
+	if (table_size)
+		mnl_attr_put(messages.last, IFLA_VRF_TABLE, table_size, &(uint32_t){10});
+	mnl_attr_nest_end(messages.last, data);
+	mnl_attr_nest_end(messages.last, info);
+}
+
+static void a_vrf_needs_its_table_and_a_member_its_master(void **state)
+{
+	(void)state;
+	for (size_t size = 0; size <= 4; size += 2) {
+		put_vrf_link("vrf", "", size);
+		assert_int_equal(decode(), size == 4 ? ITEM_LINK : ITEM_MALFORMED);
+	}
+	assert_int_equal(item.config.vrf_table, 10);
+	put_vrf_link("veth", "vrf", 2);
+	assert_int_equal(decode(), ITEM_MALFORMED);
+	for (int is_member = 0; is_member < 2; is_member++) {
+		put_vrf_link("veth", is_member ? "vrf" : "bridge", 2);
+		put_u32(&messages, IFLA_MASTER, 9);
+		assert_int_equal(decode(), ITEM_LINK);
+		assert_true(item.config.vrf == (is_member ? 9 : 0) && !item.config.vrf_table);
+	}
+	put_rule();
+	mnl_attr_put_u8(messages.last, FRA_L3MDEV, 1);
+	assert_int_equal(decode(), ITEM_MALFORMED);
+}
+
+static void put_bucket(size_t index_size, uint32_t member)
+{
+	put_message(&messages, RTM_NEWNEXTHOPBUCKET, sizeof(struct nhmsg));
+	put_u32(&messages, NHA_ID, 9);
+	struct nlattr *nest = mnl_attr_nest_start(messages.last, NHA_RES_BUCKET);
+	if (index_size)
+		mnl_attr_put(messages.last, NHA_RES_BUCKET_INDEX, index_size, (uint16_t[]){7, 7});
+	put_u32(&messages, NHA_RES_BUCKET_NH_ID, member);
+	mnl_attr_nest_end(messages.last, nest);
+}
+
+static void a_bucket_needs_its_index_and_its_member(void **state)
+{
+	(void)state;
+	for (size_t size = 0; size <= 4; size += 2) {
+		put_bucket(size, 3);
+		assert_int_equal(decode(), size == 2 ? ITEM_BUCKET : ITEM_MALFORMED);
+	}
+	put_bucket(2, 0);
+	assert_int_equal(decode(), ITEM_MALFORMED);
+}
+
+static void rechecks_pause_for_two_hundred_times_their_cost(void **state)
+{
+	static struct target target;
+	static struct follower follower = {.target = &target, .lifetimes.next_expiry = NEVER};
+	const struct round round = {.follower = &follower, .stages = PERIODIC_STAGES};
+	(void)state;
+	for (int64_t cost_ms = 1; cost_ms <= 1000; cost_ms *= 10) {
+		struct recheck recheck = {.cost_ns = cost_ms * 1000000};
+		const int64_t pause = cost_ms == 1 ? 1000 : 200 * cost_ms, before = fib__now_ms();
+		fib__recheck_end(&recheck, &round);
+		assert_in_range(fib__recheck_due(&recheck, &follower), before + pause,
+				fib__now_ms() + pause);
+	}
 }
 
 /* Each ends at a guard page, under every type, cut short and with any one word spoilt. */
@@ -160,6 +239,9 @@ int main(void)
 		cmocka_unit_test(weights_count_from_one_and_have_sixteen_bits),
 		cmocka_unit_test(what_has_no_representation_is_marked),
 		cmocka_unit_test(what_is_not_unicast_routing_is_ignored),
+		cmocka_unit_test(a_vrf_needs_its_table_and_a_member_its_master),
+		cmocka_unit_test(a_bucket_needs_its_index_and_its_member),
+		cmocka_unit_test(rechecks_pause_for_two_hundred_times_their_cost),
 		cmocka_unit_test(a_name_must_fit_and_end),
 		cmocka_unit_test(no_damage_makes_it_read_past_the_end),
 	};

@@ -252,7 +252,75 @@ static void what_names_the_unknown_takes_no_other_route(void **state)
 	assert_string_equal(decide(f, "10.0.0.1"), "EOPNOTSUPP");
 	assert_string_equal(decide(f, "11.0.0.1"), "EOPNOTSUPP");
 	assert_int_equal(stats_of(f).refused, 2);
+	assert_int_equal(stats_of(f).failing, 2);
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED, "next hop 1 has a link that is unknown here");
 	close(fd);
+}
+
+static void a_member_that_never_comes_keeps_it_out_of_step(void **state)
+{
+	struct fixture *f = *state;
+	f->opts.fpm_settle_ms = 10;
+	const int fd = open_and_join(f);
+	put_group(&body, 3, (struct nexthop_grp[]){{.id = 1}}, 1);
+	send_frame(f, fd);
+	TURN_UNTIL(f, stats_of(f).unsupported);
+	assert_false(stats_of(f).synced);
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED, "not in step with the FPM client");
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED, "no zebra nexthop proto only");
+	put_nexthop(&body, 1, prefix_of("192.0.2.1"), V0);
+	send_frame(f, fd);
+	assert_true(stats_of(f).synced);
+	assert_string_equal(f->reports[FIB_MIRROR_SYNCED], "in step with the FPM client");
+	close(fd);
+}
+
+static void labels_and_resilient_groups_arrive(void **state)
+{
+	struct fixture *f = *state;
+	const struct nexthop_grp members[] = {{.id = 1}, {.id = 2}, {.id = 3}},
+				 survivors[] = {{.id = 1}, {.id = 3}};
+	f->router_opts.flags = FIB_ROUTER_ENCAP;
+	const int fd = open_and_join(f);
+	add("10.0.0.0/8", "192.0.2.1");
+	put_label(&body, RTA_ENCAP_TYPE, RTA_ENCAP, 100);
+	add_wide("2001:db8:1::/48", 2);
+	put_label(&body, RTA_ENCAP_TYPE, RTA_ENCAP, 100);
+	put_group(&body, 9, members, ARRAY_SIZE(members));
+	put_resilience(&body, 8);
+	for (uint32_t id = 1; id <= 3; id++)
+		put_nexthop(&body, id, prefix_of("192.0.2.1"), V0);
+	put_label(&body, NHA_ENCAP_TYPE, NHA_ENCAP, 100);
+	send_frame(f, fd);
+	assert_line(f, "route 10.0.0.0/8 table 254 metric 20 | type 1 proto 4 "
+		       "via 192.0.2.1 dev 10 encap 1");
+	assert_line(f,
+		    "route 2001:db8:1::/48 table 254 metric 20 | type 1 proto 4 via 2001:db8::1:0 "
+		    "dev 10 weight 1 encap 1 via 2001:db8::1:1 dev 10 weight 1 encap 1");
+	assert_line(f, "nexthop 3 | kind 0 via 192.0.2.1 dev 10 encap 1");
+	assert_line(f, "nexthop 9 | kind 1 1*1 2*1 3*1 buckets 3 3 3 2 2 1 1 1");
+	put_group(&body, 9, survivors, ARRAY_SIZE(survivors));
+	put_resilience(&body, 8);
+	send_frame(f, fd);
+	assert_line(f, "nexthop 9 | kind 1 1*1 3*1 buckets 3 3 3 3 1 1 1 1");
+	close(fd);
+}
+
+static void local_routes_that_were_added_by_hand_come_from_the_kernel(void **state)
+{
+	struct fixture *f = *state;
+	ip("route add local 10.0.0.0/8 dev lo\nroute add local 2001:db8:1::/48 dev lo");
+	f->opts.flags = FIB_MIRROR_FPM;
+	open_mirror(f);
+	assert_string_equal(decide(f, "10.0.0.1"), "dev 1");
+	assert_string_equal(decide(f, "2001:db8:1::1"), "dev 1");
+	ip("route add local 11.0.0.0/8 dev lo\nroute del local 10.0.0.0/8 dev lo\n"
+	   "route add blackhole 12.0.0.0/8");
+	sync_mirror(f);
+	assert_string_equal(decide(f, "11.0.0.1"), "dev 1");
+	assert_string_equal(decide(f, "10.0.0.1"), "ENETUNREACH");
+	assert_string_equal(decide(f, "12.0.0.1"), "ENETUNREACH");
+	assert_int_equal(stats_of(f).dumps, 1);
 }
 
 static void the_kernel_gives_only_its_own_routes(void **state)
@@ -274,7 +342,7 @@ static void the_kernel_gives_only_its_own_routes(void **state)
 	put_u32(&body, RTA_OIF, 99);
 	send_frame(f, fd);
 	assert_true(stats_of(f).overruns > 0);
-	assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+	sync_mirror(f);
 	assert_string_equal(decide(f, "12.0.0.1"), "dev 99");
 	assert_string_equal(decide(f, "192.0.3.1"), "ENETUNREACH");
 	assert_string_equal(decide(f, "10.0.0.1"), "via 192.0.2.1 dev 10");
@@ -359,6 +427,28 @@ static bool spoil(int way, struct rtmsg *header)
 		return true;
 	case 9:
 		put_group(&body, 3, (struct nexthop_grp[]){{.id = 3}}, 1);
+		return true;
+	case 10:
+		mnl_attr_put_u16(body.last, RTA_ENCAP_TYPE, 1);
+		return true;
+	case 11:
+		mnl_attr_put(body.last, RTA_ENCAP, 0, "");
+		return true;
+	case 12:
+		mnl_attr_put_u16(body.last, RTA_ENCAP_TYPE, 1);
+		mnl_attr_put(body.last, RTA_ENCAP, sizeof(struct nlattr), &(struct nlattr){200, 1});
+		return true;
+	case 13:
+		put_label(&body, RTA_ENCAP_TYPE, RTA_ENCAP, 100);
+		put_u32(&body, RTA_ENCAP_TYPE, 1);
+		return true;
+	case 14:
+		put_nexthop(&body, 1, prefix_of("192.0.2.1"), V0);
+		mnl_attr_put(body.last, NHA_ENCAP, 0, "");
+		return true;
+	case 15:
+		put_group(&body, 3, (struct nexthop_grp[]){{.id = 1}}, 1);
+		put_resilience(&body, 0);
 		return true;
 	default:
 		return false;
@@ -448,6 +538,9 @@ int main(void)
 		MIRROR_TEST(a_group_may_come_before_its_members),
 		MIRROR_TEST(objects_are_avoided_while_their_link_is_down_and_then_return),
 		MIRROR_TEST(what_names_the_unknown_takes_no_other_route),
+		MIRROR_TEST(a_member_that_never_comes_keeps_it_out_of_step),
+		MIRROR_TEST(labels_and_resilient_groups_arrive),
+		MIRROR_TEST(local_routes_that_were_added_by_hand_come_from_the_kernel),
 		MIRROR_TEST(the_kernel_gives_only_its_own_routes),
 		MIRROR_TEST(what_is_not_sent_again_is_swept),
 		MIRROR_TEST(it_serves_one_client_and_only_on_loopback),

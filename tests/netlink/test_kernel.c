@@ -2,17 +2,9 @@
 /* The mirror against the running kernel: what each message means, and what comes without one. */
 #include <dirent.h>
 
-#include "fixture.h"
+#include <linux/rtnetlink.h>
 
-/* Make changes, and see that notifications alone bring the mirror level. */
-static void follow(struct fixture *f, const char *lines)
-{
-	const uint64_t dumps = stats_of(f).dumps;
-	ip("%s", lines);
-	assert_equals_kernel(f);
-	assert_int_equal(stats_of(f).dumps, dumps);
-	assert_int_equal(stats_of(f).refused + stats_of(f).malformed, 0);
-}
+#include "fixture.h"
 
 static void every_field_arrives(void **state)
 {
@@ -141,7 +133,7 @@ static void a_route_outlives_its_objects_time_as_a_blackhole(void **state)
 	/* Without this, the kernel sends the route again when the object changes. */
 	assert_true(set_sysctl("ipv4/nexthop_compat_mode", 0));
 	ip("nexthop add id 1 blackhole\nnexthop add id 2 group 1\nroute add 10.0.0.0/8 nhid 2");
-	assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+	sync_mirror(f);
 	assert_string_equal(decide(f, "10.0.0.1"), "EINVAL");
 	follow(f, "nexthop replace id 1 dev v1");
 	assert_string_equal(decide(f, "10.0.0.1"), "dev 11");
@@ -171,38 +163,6 @@ static void sysctls_say_whether_lost_carrier_counts(void **state)
 	}
 }
 
-static void an_encapsulation_fails_its_flows(void **state)
-{
-	struct fixture *f = open_mirror(*state);
-	if (!ip_try(AF_INET, "route add 10.1.0.0/16 encap ip id 1 dst 192.0.2.1 dev v0"))
-		skip();
-	follow(f, "route add default dev v1");
-	assert_string_equal(decide(f, "10.1.0.1"), "EOPNOTSUPP");
-	assert_int_equal(stats_of(f).unsupported, 1);
-	assert_non_null(strstr(f->reports[FIB_MIRROR_UNSUPPORTED],
-			       "route 10.1.0.0/16 table 254 has an encapsulation"));
-	follow(f, "nexthop add id 1 encap ip id 1 dst 192.0.2.1 dev v0\n"
-		  "route add 10.2.0.0/16 nhid 1\nroute del 10.1.0.0/16");
-	assert_string_equal(decide(f, "10.1.0.1"), "dev 11");
-	assert_string_equal(decide(f, "10.2.0.1"), "EOPNOTSUPP");
-	follow(f, "link set v0 down");
-	assert_string_equal(decide(f, "10.2.0.1"), "dev 11");
-}
-
-static void an_encapsulated_ipv6_path_fails_its_set_until_it_goes(void **state)
-{
-	struct fixture *f = open_mirror(*state);
-	ip("route add 2001:db8:1::/48 via 2001:db8::a");
-	if (!ip_try(AF_INET6,
-		    "route append 2001:db8:1::/48 encap ip6 id 1 dst ::9 via 2001:db8::b"))
-		skip();
-	assert_equals_kernel(f);
-	assert_string_equal(decide(f, "2001:db8:1::1"), "EOPNOTSUPP");
-	ip("route del 2001:db8:1::/48 via 2001:db8::b");
-	assert_equals_kernel(f);
-	assert_string_equal(decide(f, "2001:db8:1::1"), "via 2001:db8::a dev 10");
-}
-
 static void an_unknown_selector_fails_the_flows_that_it_may_match(void **state)
 {
 	struct fixture *f = open_mirror(*state);
@@ -211,6 +171,49 @@ static void an_unknown_selector_fails_the_flows_that_it_may_match(void **state)
 	assert_string_equal(decide(f, "11.0.0.1"), "dev 11");
 	assert_non_null(strstr(f->reports[FIB_MIRROR_UNSUPPORTED], "IPv4 rule 5 has tun_id"));
 	follow(f, "rule del pref 5");
+	assert_string_equal(decide(f, "10.0.0.1"), "dev 11");
+}
+
+static void it_is_not_in_step_while_anything_fails(void **state)
+{
+	ip("rule add pref 5 tun_id 5 lookup 3\nrule add pref 6 tun_id 6 lookup 3");
+	struct fixture *f = open_mirror(*state);
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED, "not in step with the kernel: flows fail on 2 ");
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED,
+			"IPv4 rule 6 has tun_id, so its flows fail; select by fwmark instead");
+	follow(f, "rule del pref 5");
+	assert_true(!stats_of(f).synced && stats_of(f).failing == 1);
+	assert_string_equal(f->reports[FIB_MIRROR_SYNCED], "");
+	follow(f, "rule del pref 6");
+	assert_true(stats_of(f).synced && stats_of(f).failing == 0);
+	assert_string_equal(f->reports[FIB_MIRROR_SYNCED], "in step with the kernel");
+	follow(f, "rule add pref 5 tun_id 5 lookup 3");
+	assert_false(stats_of(f).synced);
+}
+
+static int check_carried_fields(void *ctx, const struct fib_rt *route)
+{
+	const struct {
+		struct nlattr header;
+		uint32_t value;
+	} metrics[] = {{{8, RTAX_LOCK}, 1U << RTAX_WINDOW}, {{8, RTAX_WINDOW}, 900}};
+	(void)ctx;
+	assert_true(route->mtu == 1300 && !(route->flags & FIB_RT_MTU_UNLOCKED));
+	assert_int_equal(route->metrics_size, sizeof(metrics));
+	assert_memory_equal(route->metrics, metrics, sizeof(metrics));
+	return 1;
+}
+
+static void locks_metrics_realms_and_groups_arrive(void **state)
+{
+	struct fixture *f = open_mirror(*state);
+	const struct fib_flow flow = flow_to(prefix_of("10.0.0.1"));
+	follow(f, "route add 10.0.0.0/8 dev v0 mtu lock 1300 window lock 900 realm 5\n"
+		  "link set v1 group 7\nroute add default dev v1 table 9\n"
+		  "rule add pref 5 lookup 9 suppress_ifgroup 7 realms 3");
+	for (int i = 0; i < 2; i++, open_mirror(f))
+		assert_int_equal(fib_router_match(f->router, &flow, check_carried_fields, NULL), 1);
+	follow(f, "link set v1 group 8\nroute del 10.0.0.0/8");
 	assert_string_equal(decide(f, "10.0.0.1"), "dev 11");
 }
 
@@ -232,7 +235,7 @@ static void an_ipv6_replacement_may_repeat_a_peer(void **state)
 	struct fixture *f = open_mirror(*state);
 	follow(f, "route add 2001:db8:1::/64 dev v0\nroute append 2001:db8:1::/64 dev v1");
 	ip("route replace 2001:db8:1::/64 dev v1");
-	assert_int_equal(fib_mirror_sync(f->mirror, PATIENCE_MS), 0);
+	sync_mirror(f);
 	assert_string_equal(decide(f, "2001:db8:1::1"), "dev 11");
 	ip("route del 2001:db8:1::/64 dev v1");
 	assert_equals_kernel(f);
@@ -342,8 +345,8 @@ int main(void)
 		MIRROR_TEST(a_route_outlives_its_objects_time_as_a_blackhole),
 		MIRROR_TEST(a_link_that_leaves_a_bridge_keeps_its_routes),
 		MIRROR_TEST(sysctls_say_whether_lost_carrier_counts),
-		MIRROR_TEST(an_encapsulation_fails_its_flows),
-		MIRROR_TEST(an_encapsulated_ipv6_path_fails_its_set_until_it_goes),
+		MIRROR_TEST(it_is_not_in_step_while_anything_fails),
+		MIRROR_TEST(locks_metrics_realms_and_groups_arrive),
 		MIRROR_TEST(an_unknown_selector_fails_the_flows_that_it_may_match),
 		MIRROR_TEST(twins_survive_each_other),
 		MIRROR_TEST(an_ipv6_replacement_may_repeat_a_peer),

@@ -75,11 +75,11 @@ static void fibbench_times_the_kernels_routes_and_leaves_them(void **state)
 	(void)state;
 	need("FIBBENCH");
 	network_apply_range(AF_INET, FIB_OP_ADD, 0, 500, 3);
-	char *before = list_kernel_routes();
+	char *before = list_kernel_routes(false);
 	assert_mentions(
 		"\"$FIBBENCH\" lookups --kernel --quick -4 --engine flat --peers none --csv",
 		"kernel");
-	char *after = list_kernel_routes();
+	char *after = list_kernel_routes(false);
 	assert_true(listings_agree(after, before, true));
 	free(before);
 	free(after);

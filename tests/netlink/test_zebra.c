@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <linux/lwtunnel.h>
+
 #include "fixture.h"
 
 #define FRR    "/usr/lib/frr"
@@ -131,6 +133,46 @@ static void zebra_is_followed_with_plain_paths(void **state)
 	follow_zebra(*state, "no fpm use-next-hop-groups\nfpm address 127.0.0.1\n");
 }
 
+static void objects_that_zebra_withholds_are_reported_with_the_cure(void **state)
+{
+	struct fixture *f = *state;
+	f->opts.flags = FIB_MIRROR_FPM;
+	f->opts.fpm_settle_ms = 200;
+	start_frr(open_mirror(f), "zebra nexthop proto only\nfpm address 127.0.0.1\n",
+		  "ip route 10.0.0.0/8 192.0.2.1\n");
+	TURN_UNTIL(f, goes(f, "10.0.0.1", "EOPNOTSUPP"));
+	assert_false(stats_of(f).synced);
+	assert_reported(f, FIB_MIRROR_UNSUPPORTED, "\"no fpm use-next-hop-groups\"");
+	free(output_of("vtysh -d zebra -c 'configure terminal' -c 'no fpm use-next-hop-groups'"));
+	TURN_UNTIL(f, stats_of(f).synced);
+	assert_string_equal(decide(f, "10.0.0.1"), "via 192.0.2.1 dev 10");
+}
+
+static void zebra_is_followed_in_vrfs_and_with_labels(void **state)
+{
+	struct fixture *f = *state;
+	f->opts.flags = FIB_MIRROR_FPM;
+	f->opts.fpm_settle_ms = 200;
+	f->router_opts.flags = FIB_ROUTER_ENCAP;
+	ip("link add red up type vrf table 10\nlink add blue up type vrf table 1000\n"
+	   "link set v0 master red\nlink set v1 master blue");
+	start_frr(open_mirror(f), "fpm address 127.0.0.1\n",
+		  "ip route 10.0.0.0/8 192.0.2.1 vrf red\n"
+		  "ip route 10.0.0.0/8 192.0.3.1 label 100 vrf blue\n"
+		  "ip route 11.0.0.0/8 192.0.2.1 vrf blue nexthop-vrf red\n");
+	TURN_UNTIL(f, strcmp(forward(f, V0, "10.0.0.1"), "via 192.0.2.1 dev 10") == 0 &&
+			      strcmp(forward(f, V1, "10.0.0.1"), "via 192.0.3.1 dev 11") == 0 &&
+			      strcmp(forward(f, V1, "11.0.0.1"), "via 192.0.2.1 dev 10") == 0 &&
+			      stats_of(f).synced);
+	assert_string_equal(forward(f, V2, "10.0.0.1"), "ENETUNREACH");
+	const struct fib_flow flow = flow_in(V1, "192.0.3.7", "10.0.0.1");
+	struct fib_decision decision;
+	assert_int_equal(fib_router_lookup(f->router, &flow, &decision), 0);
+	assert_true(decision.table == 1000 && decision.encap &&
+		    decision.encap->type == LWTUNNEL_ENCAP_MPLS);
+	assert_int_equal(stats_of(f).malformed + stats_of(f).unsupported, 0);
+}
+
 static bool make_private_folders(void)
 {
 	const struct passwd *user = getpwnam("frr");
@@ -141,18 +183,24 @@ static bool make_private_folders(void)
 	       chown(FOLDER, user->pw_uid, user->pw_gid) == 0;
 }
 
-int main(void)
+#define ZEBRA_TEST(test) cmocka_unit_test_setup_teardown(test, fixture_set_up, stop_frr)
+
+/* With an argument, it runs the tests that need the guest's kernel. */
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(zebra_is_followed_with_objects, fixture_set_up,
-						stop_frr),
-		cmocka_unit_test_setup_teardown(zebra_is_followed_with_plain_paths, fixture_set_up,
-						stop_frr),
+		ZEBRA_TEST(zebra_is_followed_with_objects),
+		ZEBRA_TEST(zebra_is_followed_with_plain_paths),
+		ZEBRA_TEST(objects_that_zebra_withholds_are_reported_with_the_cure),
 	};
+	const struct CMUnitTest guest_tests[] = {
+		ZEBRA_TEST(zebra_is_followed_in_vrfs_and_with_labels)};
 	network_require();
 	if (!make_private_folders()) {
 		puts("skipped: it needs FRR in " FRR ", and root to run it as its own user");
 		return EXIT_SKIP;
 	}
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	(void)argv;
+	return argc > 1 ? cmocka_run_group_tests(guest_tests, NULL, NULL)
+			: cmocka_run_group_tests(tests, NULL, NULL);
 }

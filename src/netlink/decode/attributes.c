@@ -3,6 +3,7 @@
 #include "netlink/decode/attributes.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/prefix.h"
 
@@ -96,4 +97,35 @@ void fib__attribute_text(struct attributes *attrs, int type, char *out, size_t s
 		attrs->malformed = true;
 	else
 		memcpy(out, mnl_attr_get_str(attr), strlen(mnl_attr_get_str(attr)) + 1);
+}
+
+bool fib__attribute_is(struct attributes *attrs, int type, const char *text)
+{
+	const struct nlattr *attr = attrs->at[type];
+	if (!attr)
+		return false;
+	if (mnl_attr_validate(attr, MNL_TYPE_NUL_STRING) == 0)
+		return strcmp(mnl_attr_get_str(attr), text) == 0;
+	attrs->malformed = true;
+	return false;
+}
+
+struct fib_encap fib__attribute_encap(struct attributes *attrs, int kind_type, int data_type)
+{
+	const struct nlattr *data = attrs->at[data_type];
+	const uint16_t kind = attribute_u16(attrs, kind_type, 0);
+	if (!data && !kind)
+		return (struct fib_encap){0};
+	/* Half of the pair must not pass for a plain path. Every kind nests attributes. */
+	struct attributes inner;
+	fib__attributes_nested(&inner, attrs, data_type);
+	attrs->malformed = inner.malformed || !data || !kind;
+	if (attrs->malformed)
+		return (struct fib_encap){0};
+	return (struct fib_encap){mnl_attr_get_payload(data), mnl_attr_get_payload_len(data), kind};
+}
+
+int64_t fib__ticks_to_ms(int64_t ticks)
+{
+	return ticks ? ticks * 1000 / sysconf(_SC_CLK_TCK) : 0;
 }

@@ -6,7 +6,7 @@
 #ifndef FIB_NETLINK_DECODE_ATTRIBUTES_H
 #define FIB_NETLINK_DECODE_ATTRIBUTES_H
 
-#include <libfib/fib.h>
+#include <libfib/router_types.h>
 
 #include <libmnl/libmnl.h>
 
@@ -42,6 +42,15 @@ struct fib_prefix fib__attribute_prefix(struct attributes *attrs, int type, uint
 
 /* @out has @size bytes, and is left alone if the attribute is absent. */
 void fib__attribute_text(struct attributes *attrs, int type, char *out, size_t size);
+
+/* Whether attribute @type is the string @text. */
+bool fib__attribute_is(struct attributes *attrs, int type, const char *text);
+
+/* The pair of attributes that make an encapsulation, which points into the message; or zero. */
+struct fib_encap fib__attribute_encap(struct attributes *attrs, int kind_type, int data_type);
+
+/* Linux gives times in the ticks of times(). */
+int64_t fib__ticks_to_ms(int64_t ticks);
 
 static inline uint32_t attribute_u32(struct attributes *attrs, int type, uint32_t absent)
 {

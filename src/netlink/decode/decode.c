@@ -23,6 +23,8 @@ static enum item_kind decode_body(struct netlink_item *item, const struct nlmsgh
 	case RTM_NEWNEXTHOP:
 	case RTM_DELNEXTHOP:
 		return fib__decode_nexthop(item, message);
+	case RTM_NEWNEXTHOPBUCKET:
+		return fib__decode_bucket(item, message);
 	case RTM_NEWROUTE:
 	case RTM_DELROUTE:
 		return fib__decode_route(item, message);
@@ -38,7 +40,9 @@ enum item_kind fib__decode(struct netlink_item *item, const struct nlmsghdr *mes
 {
 	/* Types come in fours: new, delete, get and set. */
 	item->is_removal = message->nlmsg_type % 4 == RTM_DELLINK % 4;
-	item->unsupported = NULL;
+	item->unsupported = SUPPORTED;
+	item->lifetime_ms = 0;
+	item->has_encap = false;
 	item->kind = decode_body(item, message);
 	return item->kind;
 }

@@ -14,8 +14,27 @@ enum item_kind {
 	ITEM_SETTING,
 	ITEM_ADDRESS,
 	ITEM_NEXTHOP,
+	ITEM_BUCKET,
 	ITEM_ROUTE,
 	ITEM_POLICY,
+};
+
+/* Why something cannot be represented. */
+enum unsupported {
+	SUPPORTED,
+	UNSUPPORTED_ENCAP,
+	UNSUPPORTED_GATEWAY,
+	UNSUPPORTED_WIDTH,
+	UNSUPPORTED_TYPE,
+	UNSUPPORTED_ACTION,
+	UNSUPPORTED_SELECTOR,
+	UNSUPPORTED_TUNNEL_ID,
+	UNSUPPORTED_FLOW_LABEL,
+	UNSUPPORTED_PORT_MASK,
+	UNSUPPORTED_LOST_NAME,
+	UNSUPPORTED_UNKNOWN_LINK,
+	UNSUPPORTED_UNSENT_NEXTHOP,
+	UNSUPPORTED_INVALID,
 };
 
 /* A change of sysctls, as link flags. */
@@ -24,13 +43,29 @@ struct setting {
 	uint32_t flags, mask;
 };
 
-/* What one message says. A route or a group points into the item, and lasts as long. */
+/* The member that owns a bucket of a resilient group. */
+struct bucket {
+	uint32_t group, index, member;
+};
+
+/* Linux has 17 metrics, which take under 200 bytes. */
+#define METRICS_SIZE 512
+
+/* What one message says. It points into itself and into the message, and lasts as long as both. */
 struct netlink_item {
 	enum item_kind kind;
 	bool is_removal;
-	const char *unsupported; /* what cannot be represented, or NULL */
+	enum unsupported unsupported;
+	/* Of an IPv6 route or address: 0 if it has no end, and negative if that has passed. */
+	int64_t lifetime_ms;
+	bool has_encap;	       /* some path is encapsulated */
+	bool has_iif, has_oif; /* of a rule: the kernel has found the link that it names */
 	union {
-		struct fib_link link;
+		struct {
+			struct fib_link link;
+			struct fib_link_config config;
+		};
+		struct bucket bucket;
 		struct setting setting;
 		struct fib_ifaddr address;
 		struct fib_nexthop nexthop;
@@ -41,6 +76,7 @@ struct netlink_item {
 		struct fib_path paths[FIB_MAX_PATHS];
 		struct fib_member members[FIB_MAX_PATHS];
 	};
+	uint32_t metrics[METRICS_SIZE / sizeof(uint32_t)];
 };
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Decoding next-hop objects and groups. */
+/* Decoding next-hop objects, groups and buckets. */
 #include "netlink/decode/nexthop.h"
 
 #include <linux/nexthop.h>
@@ -14,14 +14,31 @@ struct wire_member {
 	uint16_t reserved;
 };
 
-static bool decode_group(struct netlink_item *item, const struct nlattr *group)
+static uint32_t seconds_in(struct attributes *attrs, int type)
 {
+	return (uint32_t)(fib__ticks_to_ms(attribute_u32(attrs, type, 0)) / 1000);
+}
+
+static bool decode_resilience(struct fib_nexthop *group, const struct attributes *attrs)
+{
+	struct attributes settings;
+	fib__attributes_nested(&settings, attrs, NHA_RES_GROUP);
+	group->bucket_count = attribute_u16(&settings, NHA_RES_GROUP_BUCKETS, 0);
+	group->idle_timer = seconds_in(&settings, NHA_RES_GROUP_IDLE_TIMER);
+	group->unbalanced_timer = seconds_in(&settings, NHA_RES_GROUP_UNBALANCED_TIMER);
+	return group->bucket_count && !settings.malformed;
+}
+
+static bool decode_group(struct netlink_item *item, struct attributes *attrs)
+{
+	const struct nlattr *group = attrs->at[NHA_GROUP];
+	const uint16_t type = attribute_u16(attrs, NHA_GROUP_TYPE, NEXTHOP_GRP_TYPE_MPATH);
 	const struct wire_member *members = mnl_attr_get_payload(group);
 	const size_t size = mnl_attr_get_payload_len(group), count = size / sizeof(*members);
 	if (!count || size % sizeof(*members))
 		return false;
-	if (count > FIB_MAX_PATHS) {
-		item->unsupported = "too many members";
+	if (count > FIB_MAX_PATHS || type > NEXTHOP_GRP_TYPE_RES) {
+		item->unsupported = count > FIB_MAX_PATHS ? UNSUPPORTED_WIDTH : UNSUPPORTED_TYPE;
 		return true;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -33,7 +50,7 @@ static bool decode_group(struct netlink_item *item, const struct nlattr *group)
 	item->nexthop.kind = FIB_NEXTHOP_GROUP;
 	item->nexthop.members = item->members;
 	item->nexthop.member_count = count;
-	return true;
+	return type != NEXTHOP_GRP_TYPE_RES || decode_resilience(&item->nexthop, attrs);
 }
 
 static bool decode_single(struct netlink_item *item, const struct nhmsg *header,
@@ -52,8 +69,8 @@ static bool decode_single(struct netlink_item *item, const struct nhmsg *header,
 	nexthop->path.flags = header->nh_flags & RTNH_F_ONLINK ? FIB_PATH_ONLINK : 0;
 	if (header->nh_scope == RT_SCOPE_HOST && nexthop->path.gateway.family == AF_INET)
 		nexthop->path.flags |= FIB_PATH_OWN_GATEWAY;
-	if (attrs->at[NHA_ENCAP])
-		item->unsupported = "an encapsulation";
+	nexthop->path.encap = fib__attribute_encap(attrs, NHA_ENCAP_TYPE, NHA_ENCAP);
+	item->has_encap = nexthop->path.encap.type != 0;
 	return nexthop->path.ifindex != 0;
 }
 
@@ -70,9 +87,23 @@ enum item_kind fib__decode_nexthop(struct netlink_item *item, const struct nlmsg
 					     .protocol = header->nh_protocol};
 	bool is_whole = true;
 	if (!item->is_removal)
-		is_whole = attrs.at[NHA_GROUP] ? decode_group(item, attrs.at[NHA_GROUP])
+		is_whole = attrs.at[NHA_GROUP] ? decode_group(item, &attrs)
 					       : decode_single(item, header, &attrs);
 	if (item->unsupported)
 		item->nexthop.kind = FIB_NEXTHOP_UNSUPPORTED;
 	return is_whole && item->nexthop.id && !attrs.malformed ? ITEM_NEXTHOP : ITEM_MALFORMED;
+}
+
+enum item_kind fib__decode_bucket(struct netlink_item *item, const struct nlmsghdr *message)
+{
+	struct attributes attrs, inner;
+	struct bucket *bucket = &item->bucket;
+	if (!fib__attributes_of(&attrs, message, sizeof(struct nhmsg)))
+		return ITEM_MALFORMED;
+	bucket->group = attribute_u32(&attrs, NHA_ID, 0);
+	fib__attributes_nested(&inner, &attrs, NHA_RES_BUCKET);
+	bucket->index = attribute_u16(&inner, NHA_RES_BUCKET_INDEX, 0);
+	bucket->member = attribute_u32(&inner, NHA_RES_BUCKET_NH_ID, 0);
+	const bool is_whole = bucket->group && bucket->member && inner.at[NHA_RES_BUCKET_INDEX];
+	return is_whole && !inner.malformed ? ITEM_BUCKET : ITEM_MALFORMED;
 }

@@ -117,7 +117,7 @@ static void sweep(struct listener *listener)
 	const size_t swept = fib_router_sweep(target->router, FPM_KINDS);
 	target->stats.swept += swept;
 	listener->has_swept = true;
-	fib__report(target, FIB_MIRROR_SYNCED, 0, "in step with the FPM client; swept %zu", swept);
+	fib__report_in_step(target, "the FPM client");
 	if (swept && listener->stream.hit_limit)
 		drop_client(listener, 0, "closed the FPM connection, to hear again what now fits");
 }

@@ -28,15 +28,46 @@ static int stop_at_first(void *ctx, const struct fib_nexthop *nexthop)
 	return 1;
 }
 
-/* A new connection lists groups and members in any order. Flows fail until the member comes. */
-static int await_members(struct fib_router *router, const struct fib_nexthop *group)
+/* Return: 1, 0 or -ENOMEM. */
+static int has_nexthop(const struct fib_router *router, uint32_t id)
+{
+	return fib_router_each_nexthop(router, id, stop_at_first, NULL);
+}
+
+/* Report a refusal. Return: whether a stand-in must fail the flows of the item at hand. */
+static bool needs_stand_in(struct fpm_stream *stream, int error)
+{
+	struct target *target = stream->target;
+	struct netlink_item *item = &target->item;
+	if (error)
+		report_refusal(stream, error);
+	if (error != -ENODEV && error != -EINVAL)
+		return false;
+	if (error == -ENODEV)
+		item->unsupported = UNSUPPORTED_UNKNOWN_LINK;
+	else if (item->kind == ITEM_ROUTE && item->route.nexthop_id &&
+		 !has_nexthop(target->router, item->route.nexthop_id))
+		item->unsupported = UNSUPPORTED_UNSENT_NEXTHOP;
+	else
+		item->unsupported = UNSUPPORTED_INVALID;
+	fib__report_if_unsupported(target);
+	return true;
+}
+
+/*
+ * A new connection lists groups and members in any order. Flows fail until the member comes, which
+ * is reported only if it has not come when the mirror would be in step.
+ */
+static int await_members(struct target *target, const struct fib_nexthop *group)
 {
 	int error = 0;
 	for (size_t i = 0; i < group->member_count && !error; i++) {
 		const struct fib_nexthop stand_in = {.id = group->members[i].id,
 						     .kind = FIB_NEXTHOP_UNSUPPORTED};
-		const int found = fib_router_each_nexthop(router, stand_in.id, stop_at_first, NULL);
-		error = found ? MIN(found, 0) : fib_router_add_nexthop(router, &stand_in);
+		const int found = has_nexthop(target->router, stand_in.id);
+		if (!found)
+			fib__note_failure(target, UNSUPPORTED_UNSENT_NEXTHOP);
+		error = found ? MIN(found, 0) : fib_router_add_nexthop(target->router, &stand_in);
 	}
 	return error;
 }
@@ -44,12 +75,10 @@ static int await_members(struct fib_router *router, const struct fib_nexthop *gr
 static int put_nexthop(struct fpm_stream *stream, const struct fib_nexthop *nexthop)
 {
 	struct fib_router *router = stream->target->router;
-	int error = await_members(router, nexthop);
+	int error = await_members(stream->target, nexthop);
 	if (!error)
 		error = fib_router_replace_nexthop(router, nexthop);
-	if (error)
-		report_refusal(stream, error);
-	if (error != -ENODEV && error != -EINVAL)
+	if (!needs_stand_in(stream, error))
 		return error;
 	const struct fib_nexthop failing = {.id = nexthop->id, .kind = FIB_NEXTHOP_UNSUPPORTED};
 	return fib_router_replace_nexthop(router, &failing);
@@ -73,12 +102,9 @@ static int put_route(struct fpm_stream *stream, struct fib_rt *route)
 	if (route->protocol == RTPROT_KERNEL)
 		route->protocol = RTPROT_ZEBRA;
 	const int error = fib_router_route(router, FIB_VERB_REPLACE, route);
-	if (error)
-		report_refusal(stream, error);
-	if (error != -ENODEV && error != -EINVAL)
+	if (!needs_stand_in(stream, error))
 		return error;
-	/* It names a link or an object that is unknown here. Neither the old route nor a cover
-	 * fits. */
+	/* Neither the old route nor a cover may take its flows. */
 	struct fib_rt failing = key_of(route);
 	failing.type = FIB_TYPE_UNSUPPORTED;
 	failing.protocol = route->protocol;

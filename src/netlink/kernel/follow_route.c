@@ -7,29 +7,10 @@
 
 #include <linux/rtnetlink.h>
 
-#include "base/hash.h"
 #include "base/prefix.h"
+#include "netlink/kernel/lifetimes.h"
 
-static uint32_t bit_of(const struct fib_rt *route)
-{
-	const uint64_t seed = (uint64_t)route->table << 8 | route->dst.len;
-	const struct fib_prefix address = address_of(&route->dst);
-	return hash_finish(hash_bytes(seed, &address.addr, sizeof(address.addr))) % PREFIX_BITS;
-}
-
-static void set_add(struct prefix_set *set, const struct fib_rt *route)
-{
-	const uint32_t bit = bit_of(route);
-	set->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
-}
-
-static bool set_has(const struct prefix_set *set, const struct fib_rt *route)
-{
-	const uint32_t bit = bit_of(route);
-	return set->bits[bit / 8] & 1U << bit % 8;
-}
-
-/* Such a set comes and goes path by path, yet one path's encapsulation makes it all unsupported. */
+/* Such a set comes and goes path by path, yet it is unsupported as a whole. */
 static bool is_unsupported_set(const struct fib_rt *route)
 {
 	return route->dst.family == AF_INET6 && route->type == FIB_TYPE_UNSUPPORTED &&
@@ -64,8 +45,12 @@ static struct fib_rt *route_at_hand(struct follower *follower)
 	    is_blackhole(follower->target->router, route->nexthop_id))
 		route->type = FIB_TYPE_UNICAST;
 	if (is_unsupported_set(route))
-		set_add(&follower->ambiguous, route);
+		prefix_set_put(&follower->ambiguous, route, true);
 	follower->has_sources |= route->source.family && route->protocol != RTPROT_KERNEL;
+	if (follower->target->item.lifetime_ms)
+		route->expires =
+			(uint64_t)MAX(fib__now_ms() + follower->target->item.lifetime_ms, 1);
+	follower->has_ipv6_mtus |= route->mtu && route->dst.family == AF_INET6;
 	return route;
 }
 
@@ -84,16 +69,32 @@ static void watch_ipv6_peers(struct follower *follower, const struct fib_rt *rou
 	const bool leaves_set = verb == FIB_VERB_DELETE && route->path_count &&
 				route->paths[0].gateway.family && route->protocol != RTPROT_RA;
 	if (leaves_set || (flags & NLM_F_REPLACE))
-		follower->wants_dump |= set_has(&follower->with_peers, route);
+		follower->wants_dump |= prefix_set_has(&follower->with_peers, route);
 	else if (verb != FIB_VERB_DELETE && verb != FIB_VERB_REPLACE && route->path_count <= 1)
-		set_add(&follower->with_peers, route);
+		prefix_set_put(&follower->with_peers, route, true);
+}
+
+/*
+ * If the router already has a route that Linux has just made for a link, then IPv6 was disabled
+ * there and enabled again, and other routes may have gone without a message.
+ */
+static int apply_route(struct follower *follower, enum fib_verb verb, const struct fib_rt *route,
+		       uint16_t flags)
+{
+	struct fib_router *router = follower->target->router;
+	if (route->dst.family != AF_INET6 || route->protocol != RTPROT_KERNEL ||
+	    verb != FIB_VERB_REPLACE || (flags & NLM_F_REPLACE))
+		return fib_router_route(router, verb, route);
+	const int error = fib_router_route(router, FIB_VERB_ADD, route);
+	follower->wants_dump |= error == -EEXIST;
+	return error == -EEXIST ? fib_router_route(router, verb, route) : error;
 }
 
 void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo)
 {
 	struct fib_rt *route = route_at_hand(follower);
 	const bool is_removal = follower->target->item.is_removal;
-	if (set_has(&follower->ambiguous, route)) {
+	if (prefix_set_has(&follower->ambiguous, route)) {
 		follower->wants_dump = true;
 		if (is_removal)
 			return;
@@ -103,9 +104,11 @@ void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_ec
 	const enum fib_verb verb = is_removal ? FIB_VERB_DELETE : verb_of(route, flags);
 	if (route->dst.family == AF_INET6 && !may_be_echo)
 		watch_ipv6_peers(follower, route, verb, flags);
-	const int error = fib_router_route(follower->target->router, verb, route);
+	if (route->dst.family == AF_INET6)
+		fib__lifetimes_hear(follower, route, verb);
+	const int error = apply_route(follower, verb, route, flags);
 	if (error == -EEXIST && !may_be_echo) {
-		set_add(&follower->ambiguous, route);
+		prefix_set_put(&follower->ambiguous, route, true);
 		follower->wants_dump |= verb != FIB_VERB_APPEND;
 	} else if (error && error != -EEXIST && error != -ESRCH) {
 		fib__refusal_add(&follower->refusal, follower->target, error, route);
@@ -128,34 +131,68 @@ static void apply_batch(struct follower *follower)
 				 : fib_router_apply(router, batch->changes, batch->count);
 	for (const struct fib_rt_change *change = batch->changes; failed > 0; change++) {
 		if (change->result == -EEXIST)
-			set_add(&follower->ambiguous, &change->route);
+			prefix_set_put(&follower->ambiguous, &change->route, true);
 		else if (change->result)
 			fib__refusal_add(&follower->refusal, follower->target, change->result,
 					 &change->route);
 		failed -= change->result != 0;
 	}
-	batch->count = batch->path_count = 0;
+	batch->count = batch->path_count = batch->byte_count = 0;
+}
+
+static size_t carried_bytes(const struct netlink_item *item)
+{
+	size_t size = item->route.metrics_size;
+	for (size_t i = 0; item->has_encap && i < item->route.path_count; i++)
+		size += item->paths[i].encap.size;
+	return size;
+}
+
+/* The message that has @bytes is gone before the batch is applied. */
+static const void *keep(struct dumped_routes *batch, const void *bytes, size_t size)
+{
+	if (!size)
+		return NULL;
+	batch->byte_count += size;
+	return memcpy(batch->bytes + batch->byte_count - size, bytes, size);
 }
 
 void fib__follow_dumped_route(struct follower *follower)
 {
 	struct dumped_routes *batch = &follower->batch;
 	const struct fib_rt *route = route_at_hand(follower);
-	if (batch->count == BATCH_ROUTES || batch->path_count + route->path_count > BATCH_PATHS)
+	if (fib__lifetimes_drop_if_expired(follower, route))
+		return;
+	const size_t bytes = carried_bytes(&follower->target->item);
+	/* It would take one encapsulation for many paths, which Linux never sends. */
+	if (bytes > BATCH_BYTES) {
+		fib__refusal_add(&follower->refusal, follower->target, -E2BIG, route);
+		return;
+	}
+	if (batch->count == BATCH_ROUTES || batch->path_count + route->path_count > BATCH_PATHS ||
+	    batch->byte_count + bytes > BATCH_BYTES)
 		apply_batch(follower);
 	struct fib_rt_change *change = &batch->changes[batch->count++];
 	struct fib_path *paths = &batch->paths[batch->path_count];
 	change->verb = are_peers(route, &batch->previous) ? FIB_VERB_APPEND : FIB_VERB_REPLACE;
 	if (change->verb == FIB_VERB_APPEND && route->dst.family == AF_INET6)
-		set_add(&follower->with_peers, route);
+		prefix_set_put(&follower->with_peers, route, true);
 	change->route = batch->previous = *route;
 	change->route.paths = paths;
-	for (size_t i = 0; i < route->path_count; i++)
+	change->route.metrics = keep(batch, route->metrics, route->metrics_size);
+	for (size_t i = 0; i < route->path_count; i++) {
 		paths[i] = route->paths[i];
+		paths[i].encap.data = keep(batch, paths[i].encap.data, paths[i].encap.size);
+	}
 	batch->path_count += route->path_count;
 }
 
-void fib__follower_flush(struct follower *follower)
+void fib__recheck_route(struct follower *follower)
+{
+	fib__lifetimes_compare(follower, route_at_hand(follower));
+}
+
+void fib__flush_routes(struct follower *follower)
 {
 	apply_batch(follower);
 	const int error = follower->is_loading ? fib_router_end_load(follower->target->router) : 0;

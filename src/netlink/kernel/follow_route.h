@@ -5,10 +5,11 @@
 
 #include "netlink/kernel/follower_state.h"
 
-/* These two take the item at hand. A dumped route waits for the next flush. */
+/* These take the item at hand. A dumped route waits for the next flush. */
 void fib__follow_route(struct follower *follower, uint16_t flags, bool may_be_echo);
 void fib__follow_dumped_route(struct follower *follower);
+void fib__recheck_route(struct follower *follower);
 
-void fib__follower_flush(struct follower *follower);
+void fib__flush_routes(struct follower *follower);
 
 #endif

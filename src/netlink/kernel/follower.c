@@ -1,90 +1,43 @@
 /* SPDX-License-Identifier: MIT */
-/* Following the kernel's links, addresses, next-hop objects and rules. */
+/* Which of the kernel's messages are wanted, and where each goes. */
 #include "netlink/kernel/follower.h"
 
-#include <string.h>
-
-#include <linux/netconf.h>
 #include <linux/rtnetlink.h>
 
-/* What is to be removed may have gone already, with its link or in a dump. */
-static int unless_absent(int error)
+#include "netlink/kernel/follow_link.h"
+#include "netlink/kernel/follow_nexthop.h"
+#include "netlink/kernel/follow_route.h"
+#include "netlink/kernel/follow_rule.h"
+
+/*
+ * zebra sends no route that delivers to the host. Those that were added by hand count as the
+ * kernel's own, so that they are marked and swept with those.
+ */
+static bool is_left_to_fpm(struct fib_rt *route, enum origin origin)
 {
-	return error == -ENODEV || error == -ENOENT || error == -EADDRNOTAVAIL ? 0 : error;
+	const bool is_own = route->type >= FIB_TYPE_LOCAL && route->type <= FIB_TYPE_ANYCAST;
+	const bool is_kernels = route->protocol == RTPROT_KERNEL;
+	if (route->nexthop_id || (!is_own && !is_kernels) ||
+	    (is_kernels && origin == FROM_SECOND_DUMP))
+		return true;
+	route->protocol = RTPROT_KERNEL;
+	return false;
 }
 
-static int follow_link(struct follower *follower, struct netlink_item *item)
-{
-	struct fib_router *router = follower->target->router;
-	if (item->is_removal)
-		return unless_absent(fib_router_remove_link(router, item->link.ifindex));
-	item->link.flags |= follower->common_flags;
-	return fib_router_set_link(router, &item->link);
-}
-
-static int follow_setting(struct follower *follower, const struct setting *setting,
-			  enum origin origin)
-{
-	struct fib_router *router = follower->target->router;
-	/*
-	 * IPv6 announces each link that "all" or "default" changes. IPv4 changes links silently
-	 * with "default", and keeps "all" apart, heeding either.
-	 */
-	if (setting->ifindex < 0 && setting->mask == FIB_LINK_IGNORE_LINKDOWN4) {
-		follower->wants_dump |= origin == FROM_NOTIFICATION;
-		if (setting->ifindex == NETCONFA_IFINDEX_ALL)
-			follower->common_flags = setting->flags;
-	}
-	/* A new link's settings come before it, and again within it. */
-	struct fib_link link = {.ifindex = (uint32_t)setting->ifindex};
-	if (setting->ifindex < 0 || fib_router_get_link(router, &link))
-		return 0;
-	link.flags = (link.flags & ~setting->mask) | setting->flags | follower->common_flags;
-	return fib_router_set_link(router, &link);
-}
-
-static int follow_address(struct fib_router *router, const struct netlink_item *item)
-{
-	if (item->is_removal)
-		return unless_absent(fib_router_remove_address(router, &item->address));
-	const int error = fib_router_add_address(router, &item->address);
-	return error == -EEXIST ? 0 : error;
-}
-
-static int follow_nexthop(struct fib_router *router, const struct netlink_item *item)
-{
-	if (item->is_removal)
-		return unless_absent(fib_router_remove_nexthop(router, item->nexthop.id));
-	return fib_router_replace_nexthop(router, &item->nexthop);
-}
-
-static int follow_policy(struct follower *follower, const struct netlink_item *item)
-{
-	struct fib_router *router = follower->target->router;
-	if (item->is_removal && follower->has_ambiguous_rules) {
-		follower->wants_dump = true;
-		return 0;
-	}
-	if (item->is_removal)
-		return unless_absent(fib_router_remove_policy(router, &item->policy));
-	const int error = fib_router_add_policy(router, &item->policy);
-	follower->has_ambiguous_rules |= error == -EEXIST;
-	return error == -EEXIST ? 0 : error;
-}
-
-static bool is_wanted(const struct follower *follower, const struct netlink_item *item,
+static bool is_wanted(const struct follower *follower, struct netlink_item *item,
 		      enum origin origin)
 {
 	switch (item->kind) {
 	case ITEM_IGNORED:
 		return false;
+	case ITEM_LINK:
+		return origin != FROM_SECOND_DUMP || item->config.vrf;
 	case ITEM_ROUTE:
-		return !follower->leaves_routes_to_fpm ||
-		       (item->route.protocol == RTPROT_KERNEL && !item->route.nexthop_id);
+		return !follower->leaves_routes_to_fpm || !is_left_to_fpm(&item->route, origin);
 	case ITEM_NEXTHOP:
 		return !follower->leaves_routes_to_fpm &&
 		       (origin == FROM_NOTIFICATION ||
-			(origin == FROM_GROUPS_DUMP) == (item->nexthop.kind == FIB_NEXTHOP_GROUP));
+			(origin == FROM_SECOND_DUMP) == (item->nexthop.kind == FIB_NEXTHOP_GROUP));
 	default:
 		return true;
 	}
@@ -98,30 +51,43 @@ static bool may_be_echo(const struct follower *follower, const struct nlmsghdr *
 	       message->nlmsg_seq == follower->last_nexthop.nlmsg_seq;
 }
 
+static void follow_route(struct follower *follower, const struct nlmsghdr *message,
+			 enum origin origin)
+{
+	const struct netlink_item *item = &follower->target->item;
+	if (origin == FROM_RECHECK) {
+		fib__recheck_route(follower);
+	} else if (origin != FROM_NOTIFICATION) {
+		fib__follow_dumped_route(follower);
+	} else {
+		const bool adds_ipv6 = item->route.dst.family == AF_INET6 && !item->is_removal;
+		for (size_t i = 0; adds_ipv6 && i < item->route.path_count; i++)
+			if (!(item->paths[i].flags & FIB_PATH_DEAD))
+				fib__enable_ipv6(follower, item->paths[i].ifindex);
+		fib__follow_route(follower, message->nlmsg_flags, may_be_echo(follower, message));
+	}
+}
+
 static int follow_item(struct follower *follower, const struct nlmsghdr *message,
 		       enum origin origin)
 {
-	struct target *target = follower->target;
-	struct netlink_item *item = &target->item;
-	switch (item->kind) {
+	switch (follower->target->item.kind) {
 	case ITEM_LINK:
-		return follow_link(follower, item);
+		return fib__follow_link(follower, origin);
 	case ITEM_SETTING:
-		return follow_setting(follower, &item->setting, origin);
+		return fib__follow_setting(follower, origin);
 	case ITEM_ADDRESS:
-		follower->wants_dump |= item->is_removal && follower->has_sources;
-		return follow_address(target->router, item);
+		return fib__follow_address(follower);
 	case ITEM_NEXTHOP:
 		follower->last_nexthop = *message;
-		return follow_nexthop(target->router, item);
+		return fib__follow_nexthop(follower, origin);
+	case ITEM_BUCKET:
+		fib__follow_bucket(follower, origin);
+		return 0;
 	case ITEM_POLICY:
-		return follow_policy(follower, item);
+		return fib__follow_rule(follower);
 	default:
-		if (origin == FROM_NOTIFICATION)
-			fib__follow_route(follower, message->nlmsg_flags,
-					  may_be_echo(follower, message));
-		else
-			fib__follow_dumped_route(follower);
+		follow_route(follower, message, origin);
 		return 0;
 	}
 }
@@ -129,7 +95,7 @@ static int follow_item(struct follower *follower, const struct nlmsghdr *message
 void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum origin origin)
 {
 	struct target *target = follower->target;
-	target->stats.messages++;
+	target->stats.messages += origin != FROM_RECHECK;
 	if (fib__decode(&target->item, message) == ITEM_MALFORMED) {
 		fib__report(target, FIB_MIRROR_MALFORMED, -EBADMSG,
 			    "dropped a kernel message of type %u", message->nlmsg_type);
@@ -138,10 +104,19 @@ void fib__follow(struct follower *follower, const struct nlmsghdr *message, enum
 	}
 	if (!is_wanted(follower, &target->item, origin))
 		return;
-	fib__report_if_unsupported(target);
+	if (target->item.kind == ITEM_POLICY)
+		fib__resolve_rule(follower, origin);
+	if (origin != FROM_RECHECK)
+		fib__report_if_unsupported(target);
 	const int error = follow_item(follower, message, origin);
 	if (error)
 		fib__refusal_add(&follower->refusal, follower->target, error, NULL);
+}
+
+void fib__follower_flush(struct follower *follower)
+{
+	fib__flush_buckets(follower);
+	fib__flush_routes(follower);
 }
 
 unsigned int fib__follower_mark(struct follower *follower)
@@ -149,8 +124,9 @@ unsigned int fib__follower_mark(struct follower *follower)
 	const unsigned int of_fpm = FIB_KIND_NEXTHOPS | FIB_KIND_ROUTES;
 	const unsigned int kinds = FIB_KIND_ALL & ~(follower->leaves_routes_to_fpm ? of_fpm : 0);
 	fib_router_mark_stale(follower->target->router, kinds);
-	memset(&follower->ambiguous, 0, sizeof(follower->ambiguous));
-	memset(&follower->with_peers, 0, sizeof(follower->with_peers));
-	follower->has_ambiguous_rules = follower->has_sources = false;
+	prefix_set_clear(&follower->ambiguous);
+	prefix_set_clear(&follower->with_peers);
+	follower->has_ambiguous_rules = follower->bindings.is_incomplete = false;
+	follower->has_sources = follower->has_ipv6_mtus = follower->has_resilient_groups = false;
 	return kinds;
 }

@@ -2,8 +2,6 @@
 /* The rounds of a repair, and when to sweep. kernel.h has the design. */
 #include "netlink/kernel/kernel.h"
 
-#include <string.h>
-
 #include "base/compiler.h"
 
 /* A step reads about a thousand messages, which takes a millisecond or two. */
@@ -59,75 +57,42 @@ static void settle_refusal(struct kernel *kernel)
 	*refusal = (struct refusal){0};
 }
 
-static void sweep(struct kernel *kernel, unsigned int kinds)
+static void start_round(struct kernel *kernel, bool repairs)
 {
-	target_of(kernel)->stats.swept += fib_router_sweep(target_of(kernel)->router, kinds);
-}
-
-static void start_round(struct kernel *kernel)
-{
-	struct target *target = target_of(kernel);
-	if (kernel->rounds == 0)
-		kernel->kinds = fib__follower_mark(&kernel->follower);
-	kernel->round = (struct round){.started = fib__now_ms()};
-	kernel->round_due = NEVER;
-	kernel->is_verified = false;
-	kernel->follower.batch.previous = (struct fib_rt){0};
-	kernel->follower.is_loading = target->stats.dumps++ == 0;
-	kernel->round.error = fib__channel_request(&kernel->channel, STAGE_SETTINGS);
-	kernel->phase = kernel->round.error ? PHASE_REPLAYING : PHASE_DUMPING;
-}
-
-static void end_stage(struct kernel *kernel, int error)
-{
+	struct follower *follower = &kernel->follower;
+	struct fib_mirror_stats *stats = &target_of(kernel)->stats;
 	struct round *round = &kernel->round;
-	fib__follower_flush(&kernel->follower);
-	/*
-	 * Linux does flag dumps of links and addresses. They are swept before routes are read,
-	 * because losing an address takes routes with it, which must not be the newer ones.
-	 */
-	if (round->stage == STAGE_ADDRESSES && !error && !round->flagged &&
-	    !is_shortage(kernel->follower.refusal.error))
-		sweep(kernel, FIB_KIND_LINKS | FIB_KIND_ADDRESSES);
-	round->stage++;
-	if (round->stage == STAGE_NEXTHOPS && kernel->follower.leaves_routes_to_fpm)
-		round->stage = STAGE_ROUTES;
-	if (!error && round->stage < STAGES)
-		error = fib__channel_request(&kernel->channel, round->stage);
-	round->error = error;
-	if (error || round->stage == STAGES)
-		kernel->phase = PHASE_REPLAYING;
-}
-
-/* NLMSG_DONE and NLMSG_ERROR both start with 0 or a negative errno. */
-static int result_of(const struct nlmsghdr *message)
-{
-	int result = 0;
-	if (mnl_nlmsg_get_payload_len(message) >= sizeof(result))
-		memcpy(&result, mnl_nlmsg_get_payload(message), sizeof(result));
-	return MIN(result, 0);
+	*round = (struct round){.channel = &kernel->channel,
+				.follower = follower,
+				.started = fib__now_ms(),
+				.stages = REPAIR_STAGES};
+	follower->is_loading = stats->dumps == 0;
+	if (repairs) {
+		if (kernel->rounds == 0)
+			kernel->kinds = fib__follower_mark(follower);
+		kernel->round_due = NEVER;
+		kernel->is_verified = false;
+		stats->dumps++;
+		follower->wanted_stages &= ~REPAIR_STAGES;
+	} else {
+		fib__recheck_plan(&kernel->recheck, round);
+		stats->rechecks++;
+		follower->wanted_stages = 0;
+	}
+	const int64_t before = fib__thread_ns();
+	fib__round_start(round);
+	kernel->recheck.cost_ns += fib__thread_ns() - before;
+	kernel->phase = round->is_reading ? PHASE_DUMPING : PHASE_REPLAYING;
 }
 
 static void read_dump(struct kernel *kernel)
 {
-	struct round *round = &kernel->round;
-	const ssize_t size = fib__channel_receive(&kernel->channel, kernel->channel.dumps);
-	if (size < 0 && size != -EAGAIN && kernel->phase == PHASE_DUMPING)
-		end_stage(kernel, (int)size);
-	const void *next = kernel->channel.datagram;
-	size_t left = (size_t)MAX(size, 0);
-	for (const struct nlmsghdr *message; (message = fib__message_next(&next, &left));) {
-		/* The rest of a dump that was given up is read and thrown away. */
-		if (kernel->phase != PHASE_DUMPING ||
-		    message->nlmsg_seq != kernel->channel.sequence)
-			continue;
-		round->flagged |= (message->nlmsg_flags & NLM_F_DUMP_INTR) != 0;
-		if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
-			end_stage(kernel, result_of(message));
-		else
-			fib__follow(&kernel->follower, message,
-				    round->stage == STAGE_GROUPS ? FROM_GROUPS_DUMP : FROM_DUMP);
-	}
+	const int64_t before = fib__thread_ns();
+	for (int i = 0; i < STEP_DUMP_READS; i++)
+		fib__round_read(&kernel->round);
+	kernel->recheck.cost_ns += fib__thread_ns() - before;
+	if (kernel->phase == PHASE_DUMPING && !kernel->round.is_reading)
+		kernel->phase = PHASE_REPLAYING;
 }
 
 static void note_overrun(struct kernel *kernel)
@@ -166,7 +131,7 @@ static void end_repair(struct kernel *kernel, bool is_verified)
 	kernel->repair_ended = fib__now_ms();
 	kernel->error = 0;
 	kernel->retry_delay = 0;
-	fib__report(target_of(kernel), FIB_MIRROR_SYNCED, 0, "in step with the kernel");
+	fib__report_in_step(target_of(kernel), "the kernel");
 }
 
 /* Decide what a round that reached its end, with memory to spare, has shown. */
@@ -185,7 +150,8 @@ static void judge_round(struct kernel *kernel, bool disturbed)
 		schedule_round(kernel, round->lossy ? after_pause : AT_ONCE);
 		return;
 	}
-	sweep(kernel, kernel->kinds);
+	target_of(kernel)->stats.swept +=
+		fib_router_sweep(target_of(kernel)->router, kernel->kinds);
 	kernel->rounds = 0;
 	/* Only a fresh mark puts peers back in order, and the kernel is quiet enough for one. */
 	if (round->lossy || (!disturbed && rounds > 1))
@@ -194,7 +160,7 @@ static void judge_round(struct kernel *kernel, bool disturbed)
 		end_repair(kernel, !disturbed);
 }
 
-static int end_round(struct kernel *kernel)
+static void end_repair_round(struct kernel *kernel)
 {
 	struct refusal *refusal = &kernel->follower.refusal;
 	const struct round *round = &kernel->round;
@@ -210,8 +176,15 @@ static int end_round(struct kernel *kernel)
 		judge_round(kernel, disturbed);
 	if (refusal->error)
 		settle_refusal(kernel);
+}
+
+static int end_round(struct kernel *kernel)
+{
+	if (round_repairs(&kernel->round))
+		end_repair_round(kernel);
+	fib__recheck_end(&kernel->recheck, &kernel->round);
 	kernel->phase = PHASE_IDLE;
-	return round->error;
+	return kernel->round.error;
 }
 
 static int64_t check_due(const struct kernel *kernel)
@@ -238,14 +211,14 @@ static void look_ahead(struct kernel *kernel)
 	kernel->follower.wants_dump = false;
 	/* What was queued before a loss must not be replayed over the dump. */
 	if (kernel->is_drained && kernel->round_due <= now)
-		start_round(kernel);
+		start_round(kernel, true);
+	else if (kernel->is_drained && fib__recheck_due(&kernel->recheck, &kernel->follower) <= now)
+		start_round(kernel, false);
 }
 
 int fib__kernel_step(struct kernel *kernel)
 {
-	const int reads =
-		kernel->phase == PHASE_DUMPING || kernel->round.error ? STEP_DUMP_READS : 0;
-	for (int i = 0; i < reads; i++)
+	if (kernel->phase == PHASE_DUMPING || kernel->round.error)
 		read_dump(kernel);
 	if (kernel->phase == PHASE_DUMPING)
 		return 0;
@@ -259,7 +232,10 @@ int fib__kernel_step(struct kernel *kernel)
 
 int64_t fib__kernel_deadline(const struct kernel *kernel)
 {
-	return kernel_is_caught_up(kernel) ? MIN(kernel->round_due, check_due(kernel)) : AT_ONCE;
+	if (!kernel_is_caught_up(kernel))
+		return AT_ONCE;
+	const int64_t repair_due = MIN(kernel->round_due, check_due(kernel));
+	return MIN(repair_due, fib__recheck_due(&kernel->recheck, &kernel->follower));
 }
 
 bool fib__kernel_hurry(struct kernel *kernel)
@@ -268,8 +244,15 @@ bool fib__kernel_hurry(struct kernel *kernel)
 		return false;
 	if (!kernel->is_verified || kernel->error)
 		start_over(kernel, AT_ONCE);
+	else
+		kernel->follower.wanted_stages |= PERIODIC_STAGES;
 	kernel->error = 0;
 	return true;
+}
+
+static uint32_t find_link(void *channel, const char *name)
+{
+	return fib__channel_find_link(channel, name);
 }
 
 int fib__kernel_open(struct kernel *kernel, struct target *target, uint32_t receive_buffer,
@@ -277,12 +260,19 @@ int fib__kernel_open(struct kernel *kernel, struct target *target, uint32_t rece
 {
 	kernel->follower.target = target;
 	kernel->follower.leaves_routes_to_fpm = leaves_routes_to_fpm;
+	kernel->follower.find_link = find_link;
+	kernel->follower.find_link_ctx = &kernel->channel;
+	kernel->follower.lifetimes.next_expiry = NEVER;
 	kernel->round_due = AT_ONCE;
 	kernel->repair_started = fib__now_ms();
-	return fib__channel_open(&kernel->channel, receive_buffer, leaves_routes_to_fpm);
+	const int error = fib__sysctls_open(&kernel->follower.sysctls);
+	return error ? error
+		     : fib__channel_open(&kernel->channel, receive_buffer, leaves_routes_to_fpm);
 }
 
 void fib__kernel_close(struct kernel *kernel)
 {
 	fib__channel_close(&kernel->channel);
+	if (kernel->follower.target)
+		fib__sysctls_close(&kernel->follower.sysctls);
 }

@@ -11,23 +11,15 @@
  * A dump that a change disturbs can leave out routes that never changed, and Linux does not flag
  * it. Sweeping then would drop their traffic. So only an undisturbed round sweeps at once.
  * Otherwise a route must be missing from several rounds, and a later repair checks the result.
+ *
+ * A recheck is a short round of the same phases, for what changes without a message.
  */
 #ifndef FIB_NETLINK_KERNEL_KERNEL_H
 #define FIB_NETLINK_KERNEL_KERNEL_H
 
-#include "netlink/kernel/channel.h"
-#include "netlink/kernel/follower.h"
+#include "netlink/kernel/recheck.h"
 
 enum phase { PHASE_IDLE, PHASE_DUMPING, PHASE_REPLAYING };
-
-struct round {
-	int64_t started;
-	enum stage stage;
-	bool disturbed; /* the kernel changed meanwhile */
-	bool lossy;	/* and some changes were not heard of */
-	bool flagged;	/* the kernel says that the dump is inconsistent */
-	int error;	/* with which the dump ended early */
-};
 
 struct kernel {
 	enum phase phase;
@@ -38,11 +30,12 @@ struct kernel {
 	unsigned int kinds;  /* what is marked */
 	unsigned int rounds; /* since it was marked */
 	struct round round;
+	struct recheck recheck;
 	struct follower follower;
 	struct channel channel;
 };
 
-/* @kernel starts zeroed. On an error, too, it is to be closed. */
+/* @kernel starts zeroed, and may be closed so. On an error, too, it is to be closed. */
 int fib__kernel_open(struct kernel *kernel, struct target *target, uint32_t receive_buffer,
 		     bool leaves_routes_to_fpm);
 void fib__kernel_close(struct kernel *kernel);
@@ -53,7 +46,7 @@ int fib__kernel_step(struct kernel *kernel);
 /* When a step is due, even if neither socket is readable. */
 int64_t fib__kernel_deadline(const struct kernel *kernel);
 
-/* Bring forward a check or a retry that is put off. Return: false while a round is under way. */
+/* Bring forward a recheck, and a check or retry. Return: false while a round is under way. */
 bool fib__kernel_hurry(struct kernel *kernel);
 
 /* Whether all that the kernel has said is applied. */
@@ -64,7 +57,8 @@ static inline bool kernel_is_caught_up(const struct kernel *kernel)
 
 static inline bool kernel_is_repairing(const struct kernel *kernel)
 {
-	return kernel->phase != PHASE_IDLE || kernel->round_due != NEVER;
+	return (kernel->phase != PHASE_IDLE && round_repairs(&kernel->round)) ||
+	       kernel->round_due != NEVER;
 }
 
 #endif
