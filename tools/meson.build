@@ -102,7 +102,11 @@ if get_option('tools') and get_option('netlink')
   )
 
   fibrouter_sources = files(
+    'fibrouter/bypass.c',
+    'fibrouter/classifier.c',
+    'fibrouter/decide.c',
     'fibrouter/forward.c',
+    'fibrouter/ingress.c',
     'fibrouter/main.c',
     'fibrouter/options.c',
     'fibrouter/ports.c',
@@ -114,7 +118,7 @@ if get_option('tools') and get_option('netlink')
   fibrouter = executable(
     'fibrouter',
     fibrouter_sources,
-    dependencies: [forward_packets_dep, libfib_netlink_dep, dependency('libmnl'), threads_dep],
+    dependencies: [forward_packets_dep, libfib_netlink_dep, dependency('libmnl'), dependency('libbpf', version: '>=1.0'), threads_dep],
     install: true,
     install_rpath: tools_rpath,
   )

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The content of ICMP errors, the packets that get none, and the rate limit. */
+#include <string.h>
+
 #include "fibrouter/frames.h"
 #include "fibrouter/icmp.h"
 #include "fibrouter/system.h"
+#include "support/random.h"
 #include "support/test.h"
 
 static uint8_t message[ICMP6_MAX];
@@ -24,7 +27,7 @@ static void errors_have_the_numbers_of_the_rfcs(void **state)
 	};
 
 	(void)state;
-	for (enum icmp_error error = 0; error < ARRAY_SIZE(expected); error++) {
+	for (enum icmp_error error = ERROR_NO_ROUTE; error < ARRAY_SIZE(expected); error++) {
 		for (size_t ip6 = 0; ip6 < 2; ip6++) {
 			const struct shape shape = {.family = ip6 ? AF_INET6 : AF_INET,
 						    .protocol = IPPROTO_UDP};
@@ -33,6 +36,9 @@ static void errors_have_the_numbers_of_the_rfcs(void **state)
 			assert_int_equal(get32(message + 4), error == ERROR_TOO_BIG ? 1300 : 0);
 		}
 	}
+	const struct shape ip6 = {.family = AF_INET6, .protocol = IPPROTO_UDP};
+	assert_int_not_equal(error_about(frame_build(ip6), ERROR_BEYOND_SCOPE), 0);
+	assert_memory_equal(message, "\1\2", 2);
 }
 
 static void an_error_quotes_as_much_as_fits(void **state)
@@ -64,20 +70,63 @@ static bool answers_type(struct shape shape, int type)
 	return error_about(packet, ERROR_NO_ROUTE) != 0;
 }
 
-static void no_error_is_about_an_error(void **state)
+static void only_ipv4_queries_get_an_error(void **state)
 {
-	const struct shape ip4 = {.family = AF_INET, .protocol = IPPROTO_ICMP, .payload = 8};
-	const struct shape ip6 = {.family = AF_INET6,
-				  .payload = 8,
-				  .extra = (uint8_t[8]){IPPROTO_ICMPV6, 0, 0, 1},
-				  .extra_size = 8,
-				  .first_extension = IPPROTO_FRAGMENT};
+	const struct shape shape = {.family = AF_INET, .protocol = IPPROTO_ICMP, .payload = 8};
 
 	(void)state;
-	for (int type = 0; type < 256; type++) {
-		const bool error4 = (type >= 3 && type <= 5) || type == 11 || type == 12;
-		assert_int_equal(answers_type(ip4, type), !error4);
-		assert_int_equal(answers_type(ip6, type), type >= 128 && type != 137);
+	for (int type = 0; type < 256; type++)
+		assert_int_equal(answers_type(shape, type),
+				 type == 0 || type == 8 || (type >= 13 && type <= 18));
+}
+
+/* ICMPv6 behind @count extension headers, of random kinds and sizes. Fragments are first ones. */
+static struct shape behind_extensions(struct rng *rng, size_t count)
+{
+	static const uint8_t kinds[] = {IPPROTO_HOPOPTS, IPPROTO_ROUTING, IPPROTO_FRAGMENT,
+					IPPROTO_DSTOPTS, IPPROTO_AH};
+	static uint8_t chain[256];
+	struct shape shape = {
+		.family = AF_INET6, .protocol = IPPROTO_ICMPV6, .payload = 8, .extra = chain};
+	uint8_t *next = &shape.first_extension;
+
+	memset(chain, 0, sizeof(chain));
+	while (count--) {
+		const uint8_t kind = kinds[rng_below(rng, ARRAY_SIZE(kinds))];
+		const uint8_t length = kind == IPPROTO_FRAGMENT ? 0 : (uint8_t)rng_below(rng, 5);
+
+		*next = kind;
+		next = chain + shape.extra_size;
+		next[1] = length;
+		shape.extra_size += 8U + length * (kind == IPPROTO_AH ? 4U : 8U);
+	}
+	*next = IPPROTO_ICMPV6;
+	return shape;
+}
+
+static void no_chain_of_headers_hides_an_ipv6_error(void **state)
+{
+	struct rng rng = rng_seeded(1);
+
+	(void)state;
+	for (size_t round = 0; round < 100; round++) {
+		const struct shape shape = behind_extensions(&rng, round % 5);
+		for (int type = 0; type < 256; type++)
+			assert_int_equal(answers_type(shape, type), type >= 128 && type != 137);
+	}
+}
+
+static void what_is_cut_short_inside_ipsec_gets_no_error(void **state)
+{
+	static const uint8_t headers[21] = {IPPROTO_DSTOPTS, 1, [12] = IPPROTO_ICMPV6, [20] = 128};
+	struct shape shape = {.family = AF_INET6, .extra = headers, .first_extension = IPPROTO_AH};
+
+	(void)state;
+	for (shape.extra_size = 1; shape.extra_size <= sizeof(headers); shape.extra_size++) {
+		const struct packet packet = frame_build(shape);
+		assert_int_equal(frame_fate(&packet), FORWARDED);
+		assert_int_equal(error_about(packet, ERROR_EXPIRED) != 0,
+				 shape.extra_size == sizeof(headers));
 	}
 }
 
@@ -117,7 +166,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(errors_have_the_numbers_of_the_rfcs),
 		cmocka_unit_test(an_error_quotes_as_much_as_fits),
-		cmocka_unit_test(no_error_is_about_an_error),
+		cmocka_unit_test(only_ipv4_queries_get_an_error),
+		cmocka_unit_test(no_chain_of_headers_hides_an_ipv6_error),
+		cmocka_unit_test(what_is_cut_short_inside_ipsec_gets_no_error),
 		cmocka_unit_test(only_the_first_ipv4_fragment_gets_an_error),
 		cmocka_unit_test(the_limit_allows_a_burst_and_then_its_rate),
 	};

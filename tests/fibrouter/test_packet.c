@@ -126,6 +126,18 @@ static void ports_are_found_behind_extension_headers(void **state)
 	assert_int_equal(frame_fate(&packet), MALFORMED);
 }
 
+static void a_flow_ends_at_an_authentication_header(void **state)
+{
+	static const uint8_t chain[20] = {IPPROTO_AH, 0, [8] = IPPROTO_UDP, 1};
+	struct packet packet = with_extra(AF_INET6, IPPROTO_HOPOPTS, chain, sizeof(chain));
+	const struct fib_flow flow = parse(&packet);
+
+	(void)state;
+	assert_int_equal(flow.ip_protocol, IPPROTO_AH);
+	assert_int_equal(flow.dport, 0);
+	assert_int_equal(packet.transport, 14 + 40 + sizeof(chain));
+}
+
 static void fragments_of_a_packet_are_one_flow(void **state)
 {
 	struct fib_flow flows[2];
@@ -160,7 +172,7 @@ static void addresses_that_stay_on_a_link_are_martian(void **state)
 {
 	static const char *const martian[] = {
 		"0.0.0.0",	   "127.1.2.3", "169.254.0.1", "224.0.0.1", "239.255.255.255",
-		"255.255.255.255", "::",	"::1",	       "fe80::1",   "ff0e::1"};
+		"255.255.255.255", "::",	"::1",	       "ff0e::1"};
 	static const char *const sound[] = {"10.0.0.255",  "126.255.255.255", "128.0.0.0",
 					    "169.255.0.0", "223.255.255.255", "240.0.0.1",
 					    "fd00::1",	   "64:ff9b::1"};
@@ -171,6 +183,8 @@ static void addresses_that_stay_on_a_link_are_martian(void **state)
 			assert_true(martian_with(martian[i], as_source));
 		for (size_t i = 0; i < ARRAY_SIZE(sound); i++)
 			assert_false(martian_with(sound[i], as_source));
+		/* A link-local source may stay on its link, and gets an error otherwise. */
+		assert_int_equal(martian_with("fe80::1", as_source), !as_source);
 	}
 	struct packet packet = with_extra(AF_INET, 0, (uint8_t[8]){1, IPOPT_LSRR, 7, 4}, 8);
 	const struct fib_flow flow = parse(&packet);
@@ -237,6 +251,44 @@ static void a_run_of_segments_is_as_big_as_one_segment(void **state)
 	parse(&packet);
 	assert_int_equal(packet.wire_size, 20 + 8 + 1200);
 	assert_false(packet_shrink_segments(&packet, 576)); /* it would change the datagrams */
+}
+
+static struct packet with_tag(struct packet packet, uint16_t type, uint16_t control)
+{
+	memmove(packet.frame + 16, packet.frame + 12, packet.size - 12);
+	put16(packet.frame + 12, type);
+	put16(packet.frame + 14, control);
+	packet.size += 4;
+	packet.offload.csum_start += 4;
+	return packet;
+}
+
+static void priority_tags_are_taken_off(void **state)
+{
+	(void)state;
+	for (size_t i = 0; i < 2; i++) {
+		struct packet plain = tcp_run(families[i]);
+		const struct fib_flow expected = parse(&plain);
+		struct packet packet =
+			with_tag(with_tag(tcp_run(families[i]), 0x8100, 0xf000), 0x88a8, 0);
+		const struct fib_flow flow = parse(&packet);
+
+		assert_memory_equal(&flow, &expected, sizeof(flow));
+		assert_int_equal(packet.size, plain.size);
+		assert_int_equal(get16(packet.frame + 12), i ? 0x86dd : 0x0800);
+		assert_memory_equal(&packet.offload, &plain.offload, sizeof(plain.offload));
+		assert_true(packet.stacked_tags && !plain.stacked_tags);
+	}
+}
+
+static void a_vlan_behind_a_priority_tag_is_the_kernels(void **state)
+{
+	struct packet packet = with_tag(with_tag(udp(AF_INET, 8), 0x8100, 5), 0x8100, 0);
+
+	(void)state;
+	for (; packet.size >= 18; packet.size--)
+		assert_int_equal(frame_fate(&packet), FOR_HOST);
+	assert_int_equal(frame_fate(&packet), MALFORMED);
 }
 
 static void an_offload_that_does_not_fit_its_packet_is_refused(void **state)
@@ -339,10 +391,13 @@ int main(void)
 		cmocka_unit_test(impossible_fields_are_malformed_despite_a_good_checksum),
 		cmocka_unit_test(options_must_fit_their_header),
 		cmocka_unit_test(ports_are_found_behind_extension_headers),
+		cmocka_unit_test(a_flow_ends_at_an_authentication_header),
 		cmocka_unit_test(fragments_of_a_packet_are_one_flow),
 		cmocka_unit_test(addresses_that_stay_on_a_link_are_martian),
 		cmocka_unit_test(a_hop_changes_only_the_link_addresses_and_the_ttl),
 		cmocka_unit_test(a_run_of_segments_is_as_big_as_one_segment),
+		cmocka_unit_test(priority_tags_are_taken_off),
+		cmocka_unit_test(a_vlan_behind_a_priority_tag_is_the_kernels),
 		cmocka_unit_test(an_offload_that_does_not_fit_its_packet_is_refused),
 		cmocka_unit_test(fragments_fit_and_reassemble),
 		cmocka_unit_test(an_offloaded_checksum_is_done_before_fragmenting),

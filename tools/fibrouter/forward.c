@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The path of a batch of packets: parse all, look all up at once, act on each, send all at once. */
-#include <errno.h>
-
+#include "fibrouter/decide.h"
 #include "fibrouter/system.h"
 #include "fibrouter/worker.h"
 
@@ -15,21 +14,12 @@ static enum counter refuse(struct worker *worker, const struct packet *packet, e
 	return fate;
 }
 
-static enum counter refuse_unrouted(struct worker *worker, const struct packet *packet, int error)
+/* Even with forwarding off, a kernel that sees an IPv6 packet reports its own lookup's failure. */
+static bool kernel_reports(const struct worker *worker, const struct packet *packet,
+			   const struct fib_flow *flow)
 {
-	switch (error) {
-	case -ENETUNREACH:
-		return refuse(worker, packet, NO_ROUTE, ERROR_NO_ROUTE, 0);
-	case -EHOSTUNREACH: /* an unreachable route, reported as Linux does */
-		return refuse(worker, packet, REJECTED,
-			      packet_is_ip4(packet) ? ERROR_NO_HOST : ERROR_NO_ROUTE, 0);
-	case -EACCES:
-		return refuse(worker, packet, REJECTED, ERROR_PROHIBITED, 0);
-	case -EOPNOTSUPP:
-		return UNSUPPORTED;
-	default: /* a blackhole */
-		return REJECTED;
-	}
+	return flow->family == AF_INET6 &&
+	       (packet->stacked_tags || !bypass_hides(&worker->plane->bypass, &flow->dst.v6));
 }
 
 static bool same_key(const struct neighbour_key *a, const struct neighbour_key *b)
@@ -49,20 +39,12 @@ static void ask_for(struct worker *worker, const struct neighbour_key *key)
 	resolver_ask(&worker->plane->resolver, key);
 }
 
-static const struct neighbour *next_hop(struct worker *worker, const struct fib_flow *flow,
-					const struct fib_decision *decision, int port)
+static const struct neighbour *next_hop(struct worker *worker, const struct verdict *verdict,
+					int port)
 {
-	const union fib_address *address =
-		decision->gateway_family ? &decision->gateway : &flow->dst;
-	struct neighbour_key key = {
-		.family = decision->gateway_family ? decision->gateway_family : flow->family,
-		.port = (uint32_t)port,
-	};
-
-	if (key.family == AF_INET)
-		key.address.v4 = address->v4;
-	else
-		key.address.v6 = address->v6;
+	const struct neighbour_key key = {.address = verdict->next_hop,
+					  .family = verdict->next_family,
+					  .port = (uint32_t)port};
 	const struct neighbour *neighbour = neighbours_find(worker->plane->neighbours, &key);
 	/* The kernel does not see our traffic, so it must be told which entries are in use. */
 	if (!neighbour || neighbour->stale)
@@ -79,15 +61,15 @@ static void flush(struct worker *worker)
 }
 
 static void send_fragments(struct worker *worker, struct packet *packet,
-			   const struct fib_decision *decision)
+			   const struct verdict *verdict)
 {
 	struct packet piece = {.frame = worker->fragment};
 	size_t offset = 0;
 	unsigned int refused = 0;
 
 	flush(worker);
-	while ((piece.size = packet_fragment(packet, decision->mtu, &offset, piece.frame))) {
-		send_queue_add(&worker->out, &piece, decision->ifindex);
+	while ((piece.size = packet_fragment(packet, verdict->mtu, &offset, piece.frame))) {
+		send_queue_add(&worker->out, &piece, verdict->ifindex);
 		refused += send_queue_flush(&worker->out);
 	}
 	count(&worker->counters, FRAGMENTED, 1);
@@ -96,59 +78,81 @@ static void send_fragments(struct worker *worker, struct packet *packet,
 
 /* Return: the packet's fate, or WAITING. FORWARDED is counted when the kernel has taken it. */
 static enum counter send_on(struct worker *worker, struct packet *packet,
-			    const struct fib_flow *flow, const struct fib_decision *decision)
+			    const struct verdict *verdict)
 {
-	const int port = ports_find(&worker->plane->ports, decision->ifindex);
+	const int port = ports_find(&worker->plane->ports, verdict->ifindex);
 	uint8_t own_mac[MAC_SIZE];
 
 	if (port < 0)
 		return refuse(worker, packet, NO_PORT, ERROR_NO_ROUTE, 0);
-	if (packet->wire_size > decision->mtu) {
-		if (!packet_may_split(packet, decision->mtu))
-			return refuse(worker, packet, TOO_BIG, ERROR_TOO_BIG, decision->mtu);
-		if (packet->offload.gso_type && !packet_shrink_segments(packet, decision->mtu))
+	if (packet->wire_size > verdict->mtu) {
+		if (!packet_may_split(packet, verdict->mtu))
+			return refuse(worker, packet, TOO_BIG, ERROR_TOO_BIG, verdict->mtu);
+		if (packet->offload.gso_type && !packet_shrink_segments(packet, verdict->mtu))
 			return BAD_OFFLOAD;
 	}
-	const struct neighbour *neighbour = next_hop(worker, flow, decision, port);
+	const struct neighbour *neighbour = next_hop(worker, verdict, port);
 	if (!neighbour)
 		return WAITING;
 
 	port_get_mac(&worker->plane->ports.port[port], own_mac);
 	packet_hop(packet, own_mac, neighbour->mac);
-	if (packet->wire_size > decision->mtu)
-		send_fragments(worker, packet, decision);
+	if (packet->wire_size > verdict->mtu)
+		send_fragments(worker, packet, verdict);
 	else
-		send_queue_add(&worker->out, packet, decision->ifindex);
+		send_queue_add(&worker->out, packet, verdict->ifindex);
 	return FORWARDED;
 }
 
-static bool claims_our_address(const struct plane *plane, const struct fib_flow *flow)
+/*
+ * A route leaked the packet to a VRF that has its destination. The kernel's own copy got no further
+ * than the first VRF, so the packet goes to the second one's device, as when the kernel forwards.
+ */
+static enum counter send_to_vrf(struct worker *worker, struct packet *packet, uint32_t vrf)
 {
-	const struct fib_locals *locals = fib_router_locals(plane->router);
+	uint8_t mac[MAC_SIZE];
 
-	return flow->family == AF_INET && fib_locals_lookup4(locals, flow->src.v4);
+	if (read_ethernet_address(worker->out.fd, vrf, mac) < 0)
+		return SEND_FAILED;
+	packet_hop(packet, mac, mac);
+	send_queue_add(&worker->out, packet, vrf);
+	return FORWARDED;
 }
 
+static bool leaves_scope(const struct fib_flow *flow, const struct verdict *verdict)
+{
+	return flow->family == AF_INET6 && IN6_IS_ADDR_LINKLOCAL(&flow->src.v6) &&
+	       (verdict->leaked || verdict->ifindex != flow->iif);
+}
+
+/* A leak counts as a hop, so the checks of a hop come before the result of the second lookup. */
 static enum counter act(struct worker *worker, struct packet *packet, const struct fib_flow *flow,
-			const struct fib_decision *decision)
+			const struct verdict *verdict)
 {
-	/* The kernel has its own copy of every packet. */
-	if (!decision->error && decision->type != FIB_TYPE_UNICAST)
-		return FOR_HOST;
-	if (packet_is_martian(packet, flow) || claims_our_address(worker->plane, flow))
+	if (verdict->fate == FOR_HOST && !verdict->leaked)
+		return FOR_HOST; /* the kernel has its own copy */
+	if (packet_is_martian(packet, flow))
 		return MARTIAN;
-	if (decision->error)
-		return refuse_unrouted(worker, packet, decision->error);
-	if (packet_is_expiring(packet))
-		return refuse(worker, packet, TTL_EXPIRED, ERROR_EXPIRED, 0);
-	return send_on(worker, packet, flow, decision);
+	if (verdict->fate == FORWARDED || verdict->leaked) {
+		if (packet_is_expiring(packet))
+			return refuse(worker, packet, TTL_EXPIRED, ERROR_EXPIRED, 0);
+		if (leaves_scope(flow, verdict))
+			return refuse(worker, packet, BEYOND_SCOPE, ERROR_BEYOND_SCOPE, 0);
+	}
+	if (verdict->fate == FORWARDED)
+		return send_on(worker, packet, verdict);
+	if (verdict->fate == FOR_HOST)
+		return send_to_vrf(worker, packet, verdict->ifindex);
+	if (verdict->error == ERROR_NONE || kernel_reports(worker, packet, flow))
+		return verdict->fate;
+	return refuse(worker, packet, verdict->fate, verdict->error, 0);
 }
 
-void forward(struct worker *worker, struct packet *packets, size_t n, uint32_t iif, bool *waiting)
+void forward(struct worker *worker, struct packet *packets, size_t n, bool *waiting)
 {
 	const struct fib_router *router = worker->plane->router;
 	struct fib_flow flows[BATCH];
-	struct fib_decision decisions[BATCH];
+	struct verdict verdicts[BATCH];
 	size_t origin[BATCH], sound = 0;
 
 	for (size_t i = 0; i < n; i++) {
@@ -158,16 +162,14 @@ void forward(struct worker *worker, struct packet *packets, size_t n, uint32_t i
 			count(&worker->counters, fate, 1);
 			continue;
 		}
-		flows[sound].iif = iif;
 		origin[sound++] = i;
 	}
 
-	/* Decisions are copies. The section is for the neighbours, whose tables it covers too. */
+	/* Verdicts are copies. The section is for the neighbours, whose tables it covers too. */
 	fib_router_read_lock(router);
-	fib_router_lookup_batch(router, flows, decisions, sound);
+	decide(router, flows, verdicts, sound);
 	for (size_t i = 0; i < sound; i++) {
-		const enum counter fate =
-			act(worker, &packets[origin[i]], &flows[i], &decisions[i]);
+		const enum counter fate = act(worker, &packets[origin[i]], &flows[i], &verdicts[i]);
 		if (fate == WAITING)
 			waiting[origin[i]] = true;
 		else if (fate != FORWARDED)

@@ -4,7 +4,8 @@
  *
  *   main thread   kernel, FRR -> mirror   -> router       writes, and never touches a packet
  *                 kernel     <-> resolver -> neighbours
- *   workers       ring -> forward() -> sendmmsg()         read both, and take no lock
+ *                 router      -> bypass   -> BPF map      the addresses that the kernel still gets
+ *   workers       ring -> forward() -> sendmmsg()         read those, and take no lock
  *
  * The kernel stays the host: it answers ARP and ping, and carries the routing daemon's sessions.
  */
@@ -32,15 +33,16 @@ struct program {
 };
 
 static const char *const counter_names[COUNTERS] = {
-	[FORWARDED] = "forwarded",     [FOR_HOST] = "for_host",
-	[MALFORMED] = "malformed",     [BAD_OFFLOAD] = "bad_offload",
-	[MARTIAN] = "martian",	       [NO_ROUTE] = "no_route",
-	[REJECTED] = "rejected",       [UNSUPPORTED] = "unsupported",
-	[NO_PORT] = "no_port",	       [TTL_EXPIRED] = "ttl_expired",
-	[TOO_BIG] = "too_big",	       [NO_NEIGHBOUR] = "no_neighbour",
-	[SEND_FAILED] = "send_failed", [RECEIVED] = "received",
-	[OVERFLOWED] = "overflowed",   [FRAGMENTED] = "fragmented",
-	[ICMP_SENT] = "icmp_sent",     [ICMP_LIMITED] = "icmp_limited",
+	[FORWARDED] = "forwarded",	 [FOR_HOST] = "for_host",
+	[MALFORMED] = "malformed",	 [BAD_OFFLOAD] = "bad_offload",
+	[MARTIAN] = "martian",		 [NO_ROUTE] = "no_route",
+	[REJECTED] = "rejected",	 [UNSUPPORTED] = "unsupported",
+	[NO_PORT] = "no_port",		 [TTL_EXPIRED] = "ttl_expired",
+	[TOO_BIG] = "too_big",		 [NO_NEIGHBOUR] = "no_neighbour",
+	[SEND_FAILED] = "send_failed",	 [RECEIVED] = "received",
+	[OVERFLOWED] = "overflowed",	 [FRAGMENTED] = "fragmented",
+	[ICMP_SENT] = "icmp_sent",	 [ICMP_LIMITED] = "icmp_limited",
+	[REVERSE_PATH] = "reverse_path", [BEYOND_SCOPE] = "beyond_scope",
 };
 
 static void print_counters(const struct program *program)
@@ -57,8 +59,9 @@ static void print_counters(const struct program *program)
 	fib_router_read_stats(program->plane.router, &router);
 	fib_mirror_read_stats(program->mirror, &mirror);
 	printf("routes=%" PRIu64 " bad_messages=%" PRIu64 " overruns=%" PRIu64
-	       " fpm_frames=%" PRIu64 " synced=%d\n",
-	       router.routes, mirror.malformed, mirror.overruns, mirror.fpm_frames, mirror.synced);
+	       " fpm_frames=%" PRIu64 " synced=%d bypass=%d\n",
+	       router.routes, mirror.malformed, mirror.overruns, mirror.fpm_frames, mirror.synced,
+	       atomic_load(&program->plane.bypass.active));
 	fflush(stdout);
 }
 
@@ -90,6 +93,15 @@ static int catch_signals(void)
 	return must(signalfd(-1, &set, SFD_CLOEXEC), "catch signals");
 }
 
+static void refuse_vrfs(const struct plane *plane)
+{
+	for (size_t i = 0; i < plane->ports.count; i++) {
+		const struct port *port = &plane->ports.port[i];
+		if (fib_router_vrf_of(plane->router, port->ifindex) == port->ifindex)
+			cli_die("%s is a VRF; name its members instead", port->name);
+	}
+}
+
 static void start(struct program *program)
 {
 	struct options *options = &program->options;
@@ -100,12 +112,16 @@ static void start(struct program *program)
 
 	for (char **name = options->interfaces; *name; name++)
 		ports_add(&plane->ports, *name);
+	bypass_open(&plane->bypass, options->bypass);
+	options->router.route_changed = bypass_route_changed;
+	options->router.changed_ctx = &plane->bypass;
 	options->mirror.report = log_report;
 	options->mirror.report_ctx = program;
 	errno = -fib_mirror_open(&program->mirror, &options->mirror);
 	must(-errno, options->mirror.flags & FIB_MIRROR_FPM ? "read the routes and listen for FPM"
 							    : "read the kernel's routes");
 	plane->router = fib_mirror_router(program->mirror);
+	refuse_vrfs(plane);
 	plane->neighbours = neighbours_create(plane->ports.count);
 	resolver_open(&plane->resolver, &plane->ports, plane->neighbours);
 	plane->stop_fd = must(eventfd(0, EFD_CLOEXEC), "make an eventfd");
@@ -119,6 +135,7 @@ static void start(struct program *program)
 		errno = pthread_create(&worker->thread, NULL, worker_run, worker);
 		must(-errno, "start a thread");
 	}
+	bypass_start(&plane->bypass, &plane->ports);
 }
 
 /* Return: whether to go on. */
@@ -177,6 +194,7 @@ static void stop(struct program *program)
 	resolver_close(&plane->resolver);
 	neighbours_destroy(plane->neighbours);
 	fib_mirror_close(program->mirror);
+	bypass_close(&plane->bypass);
 }
 
 int main(int argc, char **argv)

@@ -21,6 +21,7 @@ static const char usage[] =
 	"  --engine E           flat, lpc or radix (flat)\n"
 	"  --hash-ports         let TCP and UDP ports, too, choose among equal paths\n"
 	"  --icmp-rate N        ICMP errors a second, and as many 'too big' (1000)\n"
+	"  --no-bypass          let the kernel, and its firewall, see transit packets too\n"
 	"  --fpm                take routes from FRR's dplane_fpm_nl\n"
 	"  --fpm-address ADDR   where to listen for it (127.0.0.1); implies --fpm\n"
 	"  --fpm-port N         its TCP port (2620); implies --fpm\n"
@@ -30,12 +31,19 @@ static const char usage[] =
 	"SIGUSR1 prints the counters. SIGTERM and SIGINT print them and stop.\n";
 
 static const struct option known[] = {
-	{"threads", required_argument, NULL, 't'},     {"ring", required_argument, NULL, 'r'},
-	{"engine", required_argument, NULL, 'e'},      {"hash-ports", no_argument, NULL, 'H'},
-	{"icmp-rate", required_argument, NULL, 'c'},   {"fpm", no_argument, NULL, 'f'},
-	{"fpm-address", required_argument, NULL, 'a'}, {"fpm-port", required_argument, NULL, 'p'},
-	{"interval", required_argument, NULL, 'i'},    {"help", no_argument, NULL, 'h'},
-	{"version", no_argument, NULL, 'V'},	       {0},
+	{"threads", required_argument, NULL, 't'},
+	{"ring", required_argument, NULL, 'r'},
+	{"engine", required_argument, NULL, 'e'},
+	{"hash-ports", no_argument, NULL, 'H'},
+	{"icmp-rate", required_argument, NULL, 'c'},
+	{"fpm", no_argument, NULL, 'f'},
+	{"fpm-address", required_argument, NULL, 'a'},
+	{"fpm-port", required_argument, NULL, 'p'},
+	{"interval", required_argument, NULL, 'i'},
+	{"help", no_argument, NULL, 'h'},
+	{"version", no_argument, NULL, 'V'},
+	{"no-bypass", no_argument, NULL, 'B'},
+	{0},
 };
 
 static void take(struct options *options, int option, const char *value)
@@ -59,6 +67,9 @@ static void take(struct options *options, int option, const char *value)
 		break;
 	case 'c':
 		options->icmp_rate = cli_number("--icmp-rate", value, 0, 1000000);
+		break;
+	case 'B':
+		options->bypass = false;
 		break;
 	case 'f':
 		break;
@@ -90,6 +101,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		.mirror = {.size = sizeof(options->mirror), .router = &options->router},
 		.threads = 1,
 		.ring_slots = 4096,
+		.bypass = true,
 		.icmp_rate = 1000,
 	};
 	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)

@@ -11,6 +11,7 @@ struct options {
 	struct fib_router_opts router;
 	struct fib_mirror_opts mirror;
 	size_t threads, ring_slots;
+	bool bypass;
 	uint64_t icmp_rate;
 	uint64_t interval; /* seconds between lines of counters; 0 for none */
 	char **interfaces; /* ends with NULL */

@@ -3,7 +3,8 @@
 #include "fibrouter/packet.h"
 
 #include <net/ethernet.h>
-#include <netinet/ip.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
 #include <string.h>
 
 enum {
@@ -52,34 +53,48 @@ static bool parse_ip4(struct packet *packet, struct fib_flow *flow)
 	return true;
 }
 
-static bool is_extension(uint8_t next)
+static bool is_extension(uint8_t type)
 {
-	return next == IPPROTO_HOPOPTS || next == IPPROTO_ROUTING || next == IPPROTO_FRAGMENT ||
-	       next == IPPROTO_DSTOPTS;
+	return type == IPPROTO_HOPOPTS || type == IPPROTO_ROUTING || type == IPPROTO_FRAGMENT ||
+	       type == IPPROTO_DSTOPTS || type == IPPROTO_AH;
 }
 
-/* A fragment's protocol is IPPROTO_FRAGMENT, since only the first knows the real one. */
+static size_t extension_size(uint8_t type, const uint8_t *header)
+{
+	if (type == IPPROTO_FRAGMENT)
+		return 8;
+	return type == IPPROTO_AH ? ((size_t)header[1] + 2) * 4 : ((size_t)header[1] + 1) * 8;
+}
+
+/*
+ * The flow's protocol is that of the first fragment or authentication header, if there is one. Only
+ * the first fragment knows the real protocol, and rules do not look inside IPsec.
+ */
 static bool skip_extensions(struct packet *packet, struct fib_flow *flow)
 {
 	size_t at = ETHERNET_HEADER + IP6_HEADER;
 	uint8_t next = packet_ip(packet)[IP6_NEXT];
-	bool fragment = false, later = false;
+	bool later = false, authenticated = false;
 
+	flow->ip_protocol = next;
 	while (is_extension(next) && !later) {
 		const uint8_t *header = packet->frame + at;
-		if (at + 8 > packet->size)
-			return false;
-		if (next == IPPROTO_FRAGMENT) {
-			fragment = true;
-			later = get16(header + 2) >> 3 != 0;
+		authenticated |= next == IPPROTO_AH;
+		if (at + 8 > packet->size || at + extension_size(next, header) > packet->size) {
+			/* What lies inside IPsec is for its receiver to judge. */
+			packet->transport = packet->size;
+			packet->protocol = next;
+			return authenticated;
 		}
-		at += next == IPPROTO_FRAGMENT ? 8 : ((size_t)header[1] + 1) * 8;
+		later = next == IPPROTO_FRAGMENT && get16(header + 2) >> 3 != 0;
+		at += extension_size(next, header);
 		next = header[0];
+		if (flow->ip_protocol != IPPROTO_FRAGMENT && flow->ip_protocol != IPPROTO_AH)
+			flow->ip_protocol = next;
 	}
 	packet->transport = later ? 0 : at;
 	packet->protocol = next;
-	flow->ip_protocol = fragment ? IPPROTO_FRAGMENT : next;
-	return at <= packet->size;
+	return true;
 }
 
 static bool parse_ip6(struct packet *packet, struct fib_flow *flow)
@@ -145,14 +160,40 @@ static bool parse_offload(struct packet *packet, const struct fib_flow *flow)
 	return true;
 }
 
+static uint16_t frame_type(const struct packet *packet)
+{
+	return packet->size < ETHERNET_HEADER ? 0 : get16(packet->frame + ETHERNET_TYPE);
+}
+
+/* A tag of VLAN 0 carries only a priority, and the frame counts as untagged (IEEE 802.1Q). */
+static bool has_priority_tag(const struct packet *packet)
+{
+	return packet->size >= ETHERNET_HEADER + VLAN_TAG &&
+	       (frame_type(packet) == ETH_P_8021Q || frame_type(packet) == ETH_P_8021AD) &&
+	       (get16(packet->frame + ETHERNET_HEADER) & VLAN_ID_MASK) == 0;
+}
+
+/* The addresses are not moved up, since packet_hop() writes new ones. */
+static void remove_priority_tags(struct packet *packet)
+{
+	while (has_priority_tag(packet)) {
+		packet->frame += VLAN_TAG;
+		packet->size -= VLAN_TAG;
+		if (packet->offload.flags & VIRTIO_NET_HDR_F_NEEDS_CSUM)
+			packet->offload.csum_start -= VLAN_TAG;
+		packet->stacked_tags = true;
+	}
+}
+
 enum counter packet_parse(struct packet *packet, struct fib_flow *flow)
 {
-	const uint16_t type =
-		packet->size < ETHERNET_HEADER ? 0 : get16(packet->frame + ETHERNET_TYPE);
+	remove_priority_tags(packet);
+	const uint16_t type = frame_type(packet);
 
-	*flow = (struct fib_flow){0};
-	if (!(type == ETHERTYPE_IP && parse_ip4(packet, flow)) &&
-	    !(type == ETHERTYPE_IPV6 && parse_ip6(packet, flow)))
+	*flow = (struct fib_flow){.iif = packet->iif};
+	if (type != ETHERTYPE_IP && type != ETHERTYPE_IPV6)
+		return packet->stacked_tags ? FOR_HOST : MALFORMED;
+	if (!(type == ETHERTYPE_IP ? parse_ip4(packet, flow) : parse_ip6(packet, flow)))
 		return MALFORMED;
 	return parse_offload(packet, flow) ? FORWARDED : BAD_OFFLOAD;
 }
@@ -169,13 +210,14 @@ static bool is_unroutable4(struct in_addr address)
 static bool is_unroutable6(const struct in6_addr *address)
 {
 	return IN6_IS_ADDR_UNSPECIFIED(address) || IN6_IS_ADDR_LOOPBACK(address) ||
-	       IN6_IS_ADDR_LINKLOCAL(address) || IN6_IS_ADDR_MULTICAST(address);
+	       IN6_IS_ADDR_MULTICAST(address);
 }
 
 bool packet_is_martian(const struct packet *packet, const struct fib_flow *flow)
 {
 	if (!packet_is_ip4(packet))
-		return is_unroutable6(&flow->src.v6) || is_unroutable6(&flow->dst.v6);
+		return is_unroutable6(&flow->src.v6) || is_unroutable6(&flow->dst.v6) ||
+		       IN6_IS_ADDR_LINKLOCAL(&flow->dst.v6);
 
 	const uint8_t *ip = packet_ip(packet);
 	const size_t header = ip4_header_size(ip);
@@ -184,6 +226,24 @@ bool packet_is_martian(const struct packet *packet, const struct fib_flow *flow)
 			return true;
 	}
 	return is_unroutable4(flow->src.v4) || is_unroutable4(flow->dst.v4);
+}
+
+bool packet_may_be_error(const struct packet *packet)
+{
+	const bool ip4 = packet_is_ip4(packet);
+
+	if (!packet->transport)
+		return false;
+	if (packet->protocol != (ip4 ? IPPROTO_ICMP : IPPROTO_ICMPV6))
+		return !ip4 && is_extension(packet->protocol); /* the headers are cut short */
+	if (packet->transport == packet->size)
+		return true;
+	const uint8_t type = packet->frame[packet->transport];
+	if (!ip4)
+		return !(type & ICMP6_INFOMSG_MASK) || type == ND_REDIRECT;
+	/* IPv4's types have no bit that tells, so all but the known queries count, as in Linux. */
+	return type != ICMP_ECHOREPLY && type != ICMP_ECHO &&
+	       (type < ICMP_TIMESTAMP || type > ICMP_ADDRESSREPLY);
 }
 
 bool packet_is_expiring(const struct packet *packet)

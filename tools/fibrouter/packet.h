@@ -10,15 +10,20 @@
 #include "fibrouter/counters.h"
 #include "fibrouter/wire.h"
 
+enum { BATCH = 64 }; /* the most packets that are handled together */
+
 struct packet {
 	uint8_t *frame;
 	size_t size;
+	uint32_t iif; /* the interface that it came by */
 	/*
 	 * Work that the sender left to the hardware: a checksum, or cutting the frame into
 	 * segments. It goes back to the kernel with the frame, so the last device on the way does
 	 * it.
 	 */
 	struct virtio_net_hdr offload;
+	/* The kernel takes off one priority tag. packet_parse() sets this if it takes off more. */
+	bool stacked_tags;
 	/* Set by packet_parse(). Offsets count from the start of the frame. */
 	size_t transport; /* 0 if its header is not in this packet */
 	uint8_t protocol; /* of that header */
@@ -41,13 +46,17 @@ static inline bool packet_is_ip4(const struct packet *packet)
 }
 
 /*
- * Check the headers, cut off the link's padding, and describe the packet in @flow.
- * Return: FORWARDED if it is sound so far, MALFORMED or BAD_OFFLOAD. The rest take a sound packet.
+ * Check the headers, cut off priority tags and the link's padding, and describe the packet in
+ * @flow. Return: FORWARDED if it is sound so far, MALFORMED, BAD_OFFLOAD, or FOR_HOST if what the
+ * tags hid is not IP. The calls below take a sound packet.
  */
 enum counter packet_parse(struct packet *packet, struct fib_flow *flow);
 
 /* Whether no router may pass it on, for its addresses or because it dictates its own path. */
 bool packet_is_martian(const struct packet *packet, const struct fib_flow *flow);
+
+/* Whether it is an ICMP error or redirect, or is cut short where that would show. */
+bool packet_may_be_error(const struct packet *packet);
 
 bool packet_is_expiring(const struct packet *packet);
 

@@ -2,11 +2,10 @@
 /* Finding the interfaces, and checking that they are ours to forward for. */
 #include "fibrouter/ports.h"
 
+#include <errno.h>
 #include <net/if.h>
-#include <net/if_arp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "common/cli.h"
@@ -33,14 +32,14 @@ static void refuse_setting(const char *port, const char *family, const char *con
 static void read_mac(struct port *port)
 {
 	const int fd = must(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "open a socket");
-	struct ifreq request = {0};
+	uint8_t mac[MAC_SIZE];
+	const int status = read_ethernet_address(fd, port->ifindex, mac);
 
-	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", port->name);
-	must(ioctl(fd, SIOCGIFHWADDR, &request), "read a hardware address");
-	close(fd);
-	if (request.ifr_hwaddr.sa_family != ARPHRD_ETHER)
+	if (status < 0 && errno == EMEDIUMTYPE)
 		cli_die("%s is not an Ethernet interface", port->name);
-	port_set_mac(port, request.ifr_hwaddr.sa_data);
+	must(status, "read a hardware address");
+	close(fd);
+	port_set_mac(port, mac);
 }
 
 void ports_add(struct ports *ports, const char *name)

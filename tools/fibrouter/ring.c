@@ -42,20 +42,34 @@ static int open_socket(void)
 	return fd;
 }
 
-/* Broadcasts, multicasts and ARP are the kernel's, and tagged frames their VLAN interface's. */
+/*
+ * Broadcasts, multicasts and ARP are the kernel's, and a VLAN's frames are its interface's. VLAN 0
+ * is no VLAN. The kernel has taken the first tag out of the frame, and has left any others in.
+ */
 static void receive_unicast_ip(int fd)
 {
+	enum { UNTAGGED = 6, INNER_TAG = 11, ACCEPT = 13, REFUSE };
+#define LOAD(what)	 BPF_STMT(BPF_LD | BPF_ABS, (uint32_t)(SKF_AD_OFF + (what)))
+#define FROM(at, target) ((target) - (at)-1)
 	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_PKTTYPE)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, PACKET_HOST, 0, 6),
-		BPF_STMT(BPF_LD | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_VLAN_TAG_PRESENT)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, 0, 0, 4),
-		BPF_STMT(BPF_LD | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_PROTOCOL)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, ETHERTYPE_IP, 1, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, ETHERTYPE_IPV6, 0, 1),
-		BPF_STMT(BPF_RET, UINT32_MAX),
-		BPF_STMT(BPF_RET, 0),
+		LOAD(SKF_AD_PKTTYPE),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, PACKET_HOST, 0, FROM(1, REFUSE)),
+		LOAD(SKF_AD_VLAN_TAG_PRESENT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, 0, FROM(3, UNTAGGED), 0),
+		LOAD(SKF_AD_VLAN_TAG),
+		BPF_JUMP(BPF_JMP | BPF_JSET, VLAN_ID_MASK, FROM(5, REFUSE), 0),
+		[UNTAGGED] = LOAD(SKF_AD_PROTOCOL),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, ETH_P_IP, FROM(7, ACCEPT), 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, ETH_P_IPV6, FROM(8, ACCEPT), 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, ETH_P_8021Q, FROM(9, INNER_TAG), 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, ETH_P_8021AD, 0, FROM(10, REFUSE)),
+		[INNER_TAG] = BPF_STMT(BPF_LD | BPF_H | BPF_ABS, ETHERNET_HEADER),
+		BPF_JUMP(BPF_JMP | BPF_JSET, VLAN_ID_MASK, FROM(12, REFUSE), 0),
+		[ACCEPT] = BPF_STMT(BPF_RET, UINT32_MAX),
+		[REFUSE] = BPF_STMT(BPF_RET, 0),
 	};
+#undef LOAD
+#undef FROM
 	const struct sock_fprog program = {.len = sizeof(code) / sizeof(code[0]), .filter = code};
 
 	must(setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)),
@@ -92,7 +106,7 @@ void ring_open(struct ring *ring, uint32_t ifindex, size_t slot_count, int *grou
 	set_option(fd, PACKET_COPY_THRESH, 1);
 	set_option(fd, PACKET_IGNORE_OUTGOING, 1);
 	must(setsockopt(fd, SOL_PACKET, PACKET_RX_RING, &layout, sizeof(layout)), "make a ring");
-	*ring = (struct ring){.fd = fd, .slot_count = layout.tp_frame_nr};
+	*ring = (struct ring){.fd = fd, .ifindex = ifindex, .slot_count = layout.tp_frame_nr};
 	ring->slots =
 		mmap(NULL, ring->slot_count * SLOT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	must(ring->slots == MAP_FAILED ? -1 : 0, "map a ring");
@@ -158,6 +172,7 @@ size_t ring_take(struct ring *ring, struct packet packets[BATCH], struct large_f
 		const uint32_t status = __atomic_load_n(&slot->tp_status, __ATOMIC_ACQUIRE);
 		if (!(status & TP_STATUS_USER))
 			break;
+		packets[n] = (struct packet){.iif = ring->ifindex};
 		if (status & TP_STATUS_COPY ? read_large(ring, &packets[n], large->frame[n])
 					    : read_slot(slot, &packets[n]))
 			n++;

@@ -8,11 +8,10 @@
 
 #include "fibrouter/packet.h"
 
-enum { BATCH = 64 };
-
 /* The IPv4 and IPv6 frames that come to one interface's own address. */
 struct ring {
 	int fd;
+	uint32_t ifindex;
 	uint8_t *slots;
 	size_t slot_count;
 	size_t next;  /* the first slot that the kernel does not own */

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* Fatal errors, the clock and socket options. */
+/* Fatal errors, the clock, hardware addresses and socket options. */
 #include "fibrouter/system.h"
 
 #include <errno.h>
 #include <linux/filter.h>
+#include <net/if.h>
+#include <net/if_arp.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <time.h>
 
@@ -24,6 +27,20 @@ uint64_t clock_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+int read_ethernet_address(int fd, uint32_t ifindex, uint8_t mac[MAC_SIZE])
+{
+	struct ifreq request = {.ifr_ifindex = (int)ifindex};
+
+	if (ioctl(fd, SIOCGIFNAME, &request) < 0 || ioctl(fd, SIOCGIFHWADDR, &request) < 0)
+		return -1;
+	if (request.ifr_hwaddr.sa_family != ARPHRD_ETHER) {
+		errno = EMEDIUMTYPE;
+		return -1;
+	}
+	memcpy(mac, request.ifr_hwaddr.sa_data, MAC_SIZE);
+	return 0;
 }
 
 void receive_nothing(int fd)

@@ -3,7 +3,7 @@
 #ifndef FORWARD_SYSTEM_H
 #define FORWARD_SYSTEM_H
 
-#include <stdint.h>
+#include "fibrouter/wire.h"
 
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND	    UINT64_C(1000000000)
@@ -12,6 +12,9 @@
 int must(int result, const char *action);
 
 uint64_t clock_ns(void);
+
+/* @fd is any socket. Return: 0, or -1 with errno set; EMEDIUMTYPE if the link is not Ethernet. */
+int read_ethernet_address(int fd, uint32_t ifindex, uint8_t mac[MAC_SIZE]);
 
 /* Have the kernel queue no packet on a socket. */
 void receive_nothing(int fd);

@@ -22,7 +22,7 @@ struct worker *worker_create(const struct plane *plane, size_t ring_slots, int *
 		ring_open(&worker->rings[i], plane->ports.port[i].ifindex, ring_slots,
 			  groups ? &groups[i] : NULL);
 	send_queue_open(&worker->out);
-	icmp_open(&worker->icmp, icmp_interval);
+	icmp_open(&worker->icmp, plane->router, icmp_interval);
 	return worker;
 }
 
@@ -43,9 +43,9 @@ static void drop_oldest_held(struct worker *worker)
 }
 
 /* The oldest makes room: a live neighbour answers long before its packet gets that old. */
-static void hold(struct worker *worker, const struct packet *packet, uint32_t iif)
+static void hold(struct worker *worker, const struct packet *packet)
 {
-	struct held held = {.packet = *packet, .iif = iif, .deadline = worker->now + HOLD_TIME};
+	struct held held = {.packet = *packet, .deadline = worker->now + HOLD_TIME};
 
 	held.packet.frame = malloc(packet->size);
 	if (!held.packet.frame) {
@@ -67,7 +67,7 @@ static void retry_held(struct worker *worker)
 		struct held *held = &worker->held[i];
 		bool waiting;
 
-		forward(worker, &held->packet, 1, held->iif, &waiting);
+		forward(worker, &held->packet, 1, &waiting);
 		if (waiting && worker->now < held->deadline) {
 			worker->held[kept++] = *held;
 			continue;
@@ -83,19 +83,17 @@ static void retry_held(struct worker *worker)
 }
 
 /* Return: whether there was anything to do. */
-static bool serve_port(struct worker *worker, size_t port)
+static bool serve_ring(struct worker *worker, struct ring *ring)
 {
-	const uint32_t iif = worker->plane->ports.port[port].ifindex;
-	struct ring *ring = &worker->rings[port];
 	struct packet packets[BATCH];
 	bool waiting[BATCH];
 	const size_t n = ring_take(ring, packets, &worker->large, &worker->counters);
 
 	if (n)
-		forward(worker, packets, n, iif, waiting);
+		forward(worker, packets, n, waiting);
 	for (size_t i = 0; i < n; i++) {
 		if (waiting[i])
-			hold(worker, &packets[i], iif);
+			hold(worker, &packets[i]);
 	}
 	ring_release(ring);
 	return n != 0;
@@ -130,7 +128,7 @@ void *worker_run(void *arg)
 			next_retry = worker->now + RETRY_MS * MILLISECOND;
 		}
 		for (size_t i = 0; i < worker->plane->ports.count; i++)
-			busy |= serve_port(worker, i);
+			busy |= serve_ring(worker, &worker->rings[i]);
 		if (!busy)
 			sleep_until_work(worker);
 	}

@@ -7,6 +7,7 @@
 
 #include <libfib/router.h>
 
+#include "fibrouter/bypass.h"
 #include "fibrouter/icmp.h"
 #include "fibrouter/resolver.h"
 #include "fibrouter/ring.h"
@@ -19,6 +20,7 @@ struct plane {
 	struct ports ports;
 	struct neighbours *neighbours;
 	struct resolver resolver;
+	struct bypass bypass;
 	int stop_fd; /* readable once @stopping is set */
 	atomic_bool stopping;
 };
@@ -26,7 +28,6 @@ struct plane {
 /* A copy of a packet that waits for its neighbour's address. */
 struct held {
 	struct packet packet;
-	uint32_t iif;
 	uint64_t deadline;
 };
 
@@ -59,9 +60,9 @@ void *worker_run(void *arg);
 void worker_destroy(struct worker *worker);
 
 /*
- * Send, drop or answer each of @n packets that came in by @iif, and count it. Those that must wait
+ * Send, drop or answer each of @n packets, and count it. Those that must wait
  * for a neighbour are left as they were, and marked in @waiting.
  */
-void forward(struct worker *worker, struct packet *packets, size_t n, uint32_t iif, bool *waiting);
+void forward(struct worker *worker, struct packet *packets, size_t n, bool *waiting);
 
 #endif
