@@ -13,15 +13,28 @@ endforeach
 
 lab = find_program(meson.project_source_root() / 'tools' / 'lab')
 lab_env = {'FIB_BUILD_DIR': meson.project_build_root(), 'FIB_LAB_SECONDS': '280'}
-foreach name : ['bird', 'frr', 'packets']
+foreach name : ['bird', 'bypass', 'frr', 'linux', 'packets']
   test(
     'lab_' + name,
     lab,
     args: name,
     env: lab_env,
-    depends: [fibrouter, lab_send],
+    depends: [fibrouter, lab_probe, lab_send],
     suite: 'lab',
     timeout: 300,
+  )
+endforeach
+
+# The guest's kernel has VRFs and MPLS, and is too old for the BPF link that the bypass prefers.
+foreach name : ['bypass', 'tenants']
+  test(
+    'lab_guest_' + name,
+    guest,
+    args: [lab.full_path(), name],
+    env: lab_env,
+    depends: [fibrouter, lab_probe, lab_send],
+    suite: 'lab',
+    timeout: 320,
   )
 endforeach
 

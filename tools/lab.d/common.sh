@@ -61,6 +61,10 @@ nodes() {
 	done
 }
 
+is_real_root() {
+	[[ $(</proc/self/uid_map) =~ 4294967295 ]]
+}
+
 # address FAMILY NETWORK HOST
 address() {
 	if (($1 == 4)); then echo "10.0.$2.$3"; else echo "2001:db8:0:$2::$3"; fi
@@ -94,11 +98,24 @@ statistic() {
 	on "$1" nstat -asz "${@:2}" | awk '{ sum += $2 } END { print sum }'
 }
 
-declare -A router_pid
+# kernel_forwarding NODE VALUE
+kernel_forwarding() {
+	setting "$1" ipv4/conf/all/forwarding "$2"
+	setting "$1" ipv6/conf/all/forwarding "$2"
+}
 
-# start_router NODE ARGUMENT...
+forwarded_by_kernel() {
+	statistic "$1" IpForwDatagrams Ip6OutForwDatagrams
+}
+
+declare -A router_pid forwarded_before
+
+# [capabilities=+NAME,...] start_router NODE ARGUMENT...
 start_router() {
-	ip netns exec "$1" fibrouter "${@:2}" >"/run/$1.counters" 2>"/run/$1.log" &
+	forwarded_before[$1]=$(forwarded_by_kernel "$1")
+	: >"/run/$1.log"
+	ip netns exec "$1" ${capabilities:+setpriv --bounding-set "-all,$capabilities"} fibrouter "${@:2}" \
+		>"/run/$1.counters" 2>"/run/$1.log" &
 	router_pid[$1]=$!
 	await grep -qx 'fibrouter: forwarding' "/run/$1.log"
 }
@@ -130,6 +147,11 @@ counts() {
 	test "$(counter "$1" "$2")" "$3" "$4"
 }
 
+# bypasses NODE: whether its kernel is kept from transit packets, which takes real root.
+bypasses() {
+	counts "$1" bypass -eq 1
+}
+
 # raises NODE NAME COMMAND...: whether the counter grows while the command runs.
 raises() {
 	local before
@@ -147,7 +169,7 @@ stop_routers() {
 		tail -n 1 "/run/$node.counters" | tee /run/check.out | awk -v RS=' ' -F= \
 			'$1 == "received" { ok = sum == $2 && sum > 0 } { sum += $2 } END { exit !ok }' ||
 			fail "the counters of $node do not add up"
-		(($(statistic "$node" IpForwDatagrams Ip6OutForwDatagrams) == 0)) ||
+		(($(forwarded_by_kernel "$node") == ${forwarded_before[$node]})) ||
 			fail "the kernel of $node forwarded packets"
 	done
 	router_pid=()

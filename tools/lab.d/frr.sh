@@ -58,7 +58,7 @@ build_network() {
 case_frr() {
 	local family
 	need zebra staticd vtysh ping iperf3
-	[[ $(</proc/self/uid_map) =~ 4294967295 ]] || skip "FRR changes user, which takes real root"
+	is_real_root || skip "FRR changes user, which takes real root"
 	build_network
 	start_router r --fpm h1 h2 h3
 	await configure "$(static_route 4 10.0.2.2)" "$(static_route 6 2001:db8:0:2::2)"

@@ -26,13 +26,14 @@ check_refusals() {
 	done
 }
 
-# answers PATTERN NAME ARGUMENT...: a ping from h1 gets this error, and the router counts it. The
-# kernel reports some IPv6 errors too, so the router's count of its own must grow as well.
+# answers PATTERN NAME ARGUMENT...: a ping from h1 gets this error, and the router counts it.
+# Only without the bypass may the error be the kernel's.
 answers() {
 	local fate sent
 	fate=$(counter r "$2")
 	sent=$(counter r icmp_sent)
-	says "$1" pings h1 "${@:3}" && counts r "$2" -gt "$fate" && counts r icmp_sent -gt "$sent"
+	says "$1" pings h1 "${@:3}" && counts r "$2" -gt "$fate" &&
+		{ counts r icmp_sent -gt "$sent" || ! bypasses r; }
 }
 
 check_errors() {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * lab-send [--count N] [--rate N] [--ms N] [--damage] INTERFACE MAC <DESTINATIONS
+ * lab-send [--count N] [--rate N] [--damage] INTERFACE MAC <DESTINATIONS
  *
  * The lab's traffic: small UDP packets to the discard port, from the host on network 1, each of
  * another flow. It goes round the addresses on standard input until a limit or SIGTERM, then prints
@@ -25,8 +25,11 @@
 
 enum { FRAME = 64, BURST = 32, MAX_DESTINATIONS = 1 << 22 };
 
+/* How much of a stall is made up for. More would turn a steady rate into floods. */
+#define CATCH_UP (50 * MILLISECOND)
+
 struct job {
-	uint64_t count, rate, ms;
+	uint64_t count, rate;
 	bool damage;
 	struct fib_prefix *destinations;
 	size_t destination_count;
@@ -97,13 +100,13 @@ static void read_destinations(struct job *job)
 
 static uint64_t send_all(const struct job *job, int fd)
 {
-	const uint64_t end = clock_ns() + job->ms * MILLISECOND;
 	uint8_t frames[BURST][FRAME];
 	struct iovec parts[BURST];
 	struct mmsghdr messages[BURST];
-	uint64_t sent = 0;
+	uint64_t sent = 0, due = clock_ns();
 
-	for (uint64_t now; !stopping && sent < job->count && (now = clock_ns()) < end;) {
+	while (!stopping && sent < job->count) {
+		const uint64_t now = clock_ns();
 		const unsigned int n =
 			job->count - sent < BURST ? (unsigned int)(job->count - sent) : BURST;
 		for (unsigned int i = 0; i < n; i++) {
@@ -114,10 +117,10 @@ static uint64_t send_all(const struct job *job, int fd)
 		}
 		sent += (uint64_t)must(sendmmsg(fd, messages, n, 0), "send");
 		if (job->rate) {
-			/* Paced from each burst, so that a stall is not made up for by a flood. */
-			const uint64_t next = now + BURST * SECOND / job->rate;
-			const struct timespec until = {(time_t)(next / SECOND),
-						       (long)(next % SECOND)};
+			due = (due + CATCH_UP < now ? now - CATCH_UP : due) +
+			      n * SECOND / job->rate;
+			const struct timespec until = {(time_t)(due / SECOND),
+						       (long)(due % SECOND)};
 			clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 		}
 	}
@@ -128,7 +131,6 @@ static void parse_options(struct job *job, int argc, char **argv)
 {
 	static const struct option known[] = {{"count", required_argument, NULL, 'c'},
 					      {"rate", required_argument, NULL, 'r'},
-					      {"ms", required_argument, NULL, 's'},
 					      {"damage", no_argument, NULL, 'd'},
 					      {0}};
 
@@ -137,8 +139,6 @@ static void parse_options(struct job *job, int argc, char **argv)
 			job->count = cli_number("--count", optarg, 1, 100000000);
 		else if (option == 'r')
 			job->rate = cli_number("--rate", optarg, 1, 10000000);
-		else if (option == 's')
-			job->ms = cli_number("--ms", optarg, 1, 600000);
 		else if (option == 'd')
 			job->damage = true;
 		else
@@ -150,7 +150,7 @@ static void parse_options(struct job *job, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	struct job job = {.count = 100000000, .ms = 600000};
+	struct job job = {.count = UINT64_MAX};
 	struct sockaddr_ll link = {.sll_family = AF_PACKET};
 
 	parse_options(&job, argc, argv);
