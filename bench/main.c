@@ -6,6 +6,7 @@
 #include "measure/clock.h"
 #include "measure/machine.h"
 #include "report/formats.h"
+#include "report/summary.h"
 
 #include <strings.h>
 
@@ -18,6 +19,8 @@ struct experiment {
 
 /* The first few run by default. */
 #define DEFAULT_EXPERIMENTS 4
+#define DEFAULT_SET	    ((1U << DEFAULT_EXPERIMENTS) - 1)
+#define SUMMARY_NEEDS	    "--summary needs one of lookups, load, updates and memory"
 
 static const struct experiment experiments[] = {
 	{"lookups", "each call on each kind of traffic, beside DPDK", .on_input = run_lookups},
@@ -91,13 +94,18 @@ static unsigned int chosen_experiments(const struct options *options)
 				word);
 		chosen |= named;
 	}
-	return chosen ? chosen : (1U << DEFAULT_EXPERIMENTS) - 1;
+	if (chosen && !(chosen & DEFAULT_SET) && options->format == FORMAT_SUMMARY)
+		cli_die(SUMMARY_NEEDS);
+	return chosen ? chosen : DEFAULT_SET;
 }
 
 static void run_experiment(struct bench *bench, const struct experiment *experiment,
 			   const struct inputs *inputs)
 {
 	bench->experiment = experiment->name;
+	/* Nothing else is printed until the end. */
+	if (bench->options.format == FORMAT_SUMMARY)
+		cli_warn("measuring %s", experiment->name);
 	for (size_t i = 0; experiment->on_input && i < inputs->count; i++)
 		experiment->on_input(bench, &inputs->at[i]);
 	if (experiment->on_family && wants_family(&bench->options, AF_INET))
@@ -140,6 +148,16 @@ static bool is_command(const struct options *options, const char *name, size_t f
 	return true;
 }
 
+static void write_summary(const struct report *report)
+{
+	struct summary summary = summary_of(report);
+
+	if (!summary.count)
+		cli_die(SUMMARY_NEEDS);
+	screen_write(stdout, &summary);
+	summary_free(&summary);
+}
+
 static void write_report(struct bench *bench)
 {
 	progress_clear();
@@ -147,13 +165,16 @@ static void write_report(struct bench *bench)
 		json_write(stdout, &bench->report);
 	} else if (bench->options.format == FORMAT_CSV) {
 		csv_write(stdout, &bench->report);
+	} else if (bench->options.format == FORMAT_SUMMARY) {
+		write_summary(&bench->report);
 	} else {
 		bench_show(bench);
-		table_write_summary(stdout, &bench->report);
+		if (bench->options.targets)
+			table_write_targets_met(stdout, &bench->report);
 	}
 	fflush(stdout);
 	if (bench->options.plot)
-		page_write(bench->options.plot, &bench->report);
+		page_write(bench->options.plot, &bench->report, bench->options.targets);
 }
 
 int main(int argc, char **argv)

@@ -19,7 +19,7 @@ void bench_show(struct bench *bench)
 	for (; sheet; sheet = sheet->next) {
 		if (!bench->shown)
 			table_write_facts(stdout, &bench->report);
-		table_write_sheet(stdout, sheet);
+		table_write_sheet(stdout, sheet, bench->options.targets);
 		bench->shown = sheet;
 	}
 	fflush(stdout);

@@ -28,6 +28,9 @@ enum {
 	OPT_ROUNDS,
 	OPT_SLICE,
 	OPT_QUICK,
+	OPT_SUMMARY,
+	OPT_FULL,
+	OPT_TARGETS,
 	OPT_JSON,
 	OPT_CSV,
 	OPT_PLOT,
@@ -53,6 +56,9 @@ static const struct option long_options[] = {
 	{"rounds", required_argument, NULL, OPT_ROUNDS},
 	{"slice", required_argument, NULL, OPT_SLICE},
 	{"quick", no_argument, NULL, OPT_QUICK},
+	{"summary", no_argument, NULL, OPT_SUMMARY},
+	{"full", no_argument, NULL, OPT_FULL},
+	{"targets", no_argument, NULL, OPT_TARGETS},
 	{"json", no_argument, NULL, OPT_JSON},
 	{"csv", no_argument, NULL, OPT_CSV},
 	{"plot", required_argument, NULL, OPT_PLOT},
@@ -88,7 +94,10 @@ void options_describe(FILE *out)
 	      "  --slice MS        how long lookups are timed in each round (10)\n"
 	      "  --quick           tiny tables and short rounds: a check, whose times mean little\n"
 	      "Output:\n"
-	      "  --json, --csv     instead of a table\n"
+	      "  --summary         one screen beside DPDK (if no experiment is named)\n"
+	      "  --full            a table of every figure (if one is)\n"
+	      "  --targets         mark the project's own targets in the tables\n"
+	      "  --json, --csv     every figure, for programs\n"
 	      "  --plot DIR        also write DIR/index.html with charts; needs gnuplot\n"
 	      "  --help, --version\n",
 	      out);
@@ -134,9 +143,9 @@ static void add_path(struct paths *paths, const char *option, const char *path)
 
 static void set_format(struct options *options, enum format format)
 {
-	if (options->format != FORMAT_TABLE && options->format != format)
-		cli_die("--json and --csv exclude each other; 'fibbench show' converts a saved "
-			"run");
+	if (options->format != FORMAT_DEFAULT && options->format != format)
+		cli_die("--summary, --full, --json and --csv exclude each other; 'fibbench show' "
+			"converts a saved run");
 	options->format = format;
 }
 
@@ -222,6 +231,13 @@ static void parse_option(struct options *options, int option, const char *value)
 	case OPT_QUICK:
 		options->quick = true;
 		break;
+	case OPT_TARGETS:
+		options->targets = true;
+		break;
+	case OPT_SUMMARY:
+	case OPT_FULL:
+		set_format(options, option == OPT_FULL ? FORMAT_TABLE : FORMAT_SUMMARY);
+		break;
 	case OPT_JSON:
 	case OPT_CSV:
 		set_format(options, option == OPT_JSON ? FORMAT_JSON : FORMAT_CSV);
@@ -250,6 +266,9 @@ static void fill_in_defaults(struct options *options)
 			*sets[i] = ~0U;
 	if (in_set(options->engines, FIB_ENGINE_DEFAULT))
 		options->engines |= 1U << FIB_ENGINE_FLAT;
+	if (options->format == FORMAT_DEFAULT)
+		options->format =
+			options->word_count || options->targets ? FORMAT_TABLE : FORMAT_SUMMARY;
 	options->glance = !options->word_count && !has_real_routes(options);
 	if (!options->pace.rounds && options->quick)
 		options->pace.rounds = 3;
@@ -277,5 +296,7 @@ void options_parse(struct options *options, int argc, char **argv)
 			"--kernel");
 	if (!has_real_routes(options) && !options->nexthops)
 		cli_die("--nexthops file needs --routes or --kernel");
+	if (options->targets && options->format == FORMAT_SUMMARY)
+		cli_die("--targets marks the full tables, so it does not go with --summary");
 	fill_in_defaults(options);
 }

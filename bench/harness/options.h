@@ -11,7 +11,7 @@
 #define FEW_NEXTHOPS   6
 #define USUAL_NEXTHOPS 1000
 
-enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+enum format { FORMAT_DEFAULT, FORMAT_SUMMARY, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
 
 enum peer { PEER_DPDK, PEER_LINUX };
 
@@ -42,6 +42,7 @@ struct options {
 	bool glance; /* neither an experiment nor a table was named, so the run keeps to a minute */
 
 	enum format format;
+	bool targets; /* tables show them */
 	const char *plot;
 };
 

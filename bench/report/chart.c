@@ -13,6 +13,7 @@ struct chart {
 	struct sheet sheet;
 	struct grid grid;
 	enum unit unit;
+	bool is_linear;
 	double lowest, highest;
 };
 
@@ -46,9 +47,9 @@ static const struct style {
 	const char *series, *colour;
 	int point;
 } styles[] = {
-	{"", "#cc79a7", 7},	{"", "#56b4e9", 5},	  {"", "#777777", 9},
-	{"flat", "#0072b2", 7}, {"lpc", "#009e73", 9},	  {"radix", "#e69f00", 11},
-	{"dpdk", "#d55e00", 5}, {"linux", "#000000", 13},
+	{"", "#cc79a7", 7},	    {"", "#56b4e9", 5},	      {"", "#777777", 9},
+	{"flat", COLOUR_LIBFIB, 7}, {"lpc", "#009e73", 9},    {"radix", "#e69f00", 11},
+	{"dpdk", COLOUR_DPDK, 5},   {"linux", "#000000", 13}, {"resizable", COLOUR_LIBFIB, 7},
 };
 
 #define STYLES (sizeof(styles) / sizeof(*styles))
@@ -137,7 +138,11 @@ static void write_curve_frame(FILE *out, const struct chart *chart)
 		fprintf(out, "set xrange [%g:%g]\n%s", least - (most - least) / 10 - 0.1,
 			most + (most - least) / 10 + 0.1, most - least < 16 ? "set xtics 1\n" : "");
 	fputs("set format x '%.0s%c'\nset grid xtics ytics\n", out);
-	write_value_axis(out, chart, 'y');
+	if (chart->is_linear)
+		fprintf(out, "set yrange [0:%g]\nset format y '%%g%s'\n", 1.1 * chart->highest,
+			chart->unit == UNIT_NS ? " ns" : "");
+	else
+		write_value_axis(out, chart, 'y');
 }
 
 static void write_group_frame(FILE *out, const struct chart *chart)
@@ -194,15 +199,29 @@ bool chart_shares(const struct sheet *sheet, const struct row *a, const struct r
 	return a->unit == b->unit && (!*sheet->axis || !strcmp(a->label, b->label));
 }
 
-bool chart_write_script(FILE *out, const struct sheet *sheet, const struct row *first)
+static bool is_shown(const struct chart_choice *choice, const struct row *row)
 {
-	struct chart chart = {*sheet, .unit = first->unit, .lowest = INFINITY};
+	const char *const *series = choice->look.series;
+
+	/* A log axis has no place for what is not positive. */
+	if (!chart_shares(choice->sheet, choice->first, row) || row->figure.value <= 0 ||
+	    row_is_noise(row))
+		return false;
+	while (series && *series && strcmp(*series, row->series) != 0)
+		series++;
+	return !series || *series;
+}
+
+bool chart_write_script(FILE *out, const struct chart_choice *choice)
+{
+	const struct sheet *sheet = choice->sheet;
+	struct chart chart = {*sheet, .unit = choice->first->unit, choice->look.is_linear,
+			      .lowest = INFINITY};
 
 	chart.sheet.rows = cli_need(calloc(sheet->row_count, sizeof(struct row)));
 	chart.sheet.row_count = 0;
 	for (const struct row *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
-		/* A log axis has no place for the others. */
-		if (!chart_shares(sheet, first, row) || row->figure.value <= 0)
+		if (!is_shown(choice, row))
 			continue;
 		chart.sheet.rows[chart.sheet.row_count++] = *row;
 		chart.lowest = fmin(chart.lowest, row->figure.value);

@@ -83,18 +83,20 @@ void format_round(char text[CELL_SIZE], double value, enum unit unit)
 	format_value(text, value, unit, true);
 }
 
-struct cell cell_of(const struct row *row)
+struct cell cell_of(const struct row *row, bool with_target)
 {
 	struct cell cell = {"", "", ""};
 	char limit[CELL_SIZE];
 
 	if (!row)
 		return cell;
+	if (row_is_noise(row))
+		return (struct cell){"noise", "", ""};
 	format_value(cell.value, row->figure.value, row->unit, false);
 	if (row->figure.mad > 0 && row->figure.value != 0)
 		snprintf(cell.spread, CELL_SIZE, "±%.0f%%",
 			 fmin(999, 100 * row->figure.mad / fabs(row->figure.value)));
-	if (row->target.bound == BOUND_NONE)
+	if (!with_target || row->target.bound == BOUND_NONE)
 		return cell;
 	format_round(limit, row->target.limit, row->unit);
 	snprintf(cell.target, CELL_SIZE, "%s%.24s %s",

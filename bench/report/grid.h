@@ -16,7 +16,7 @@ struct grid {
 };
 
 struct cell {
-	char value[CELL_SIZE];	/* "2.41 ns" */
+	char value[CELL_SIZE];	/* "2.41 ns", or "noise" */
 	char spread[CELL_SIZE]; /* "±3%", or "" */
 	char target[CELL_SIZE]; /* "≥2x ok", "≥2x MISSED", or "" */
 };
@@ -28,6 +28,6 @@ void grid_free(struct grid *grid);
 void format_round(char text[CELL_SIZE], double value, enum unit unit);
 
 /* A NULL @row gives an empty cell. */
-struct cell cell_of(const struct row *row);
+struct cell cell_of(const struct row *row, bool with_target);
 
 #endif

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* A report as one HTML page, with charts that gnuplot draws. */
 #include "common/progress.h"
-#include "report/chart.h"
 #include "report/formats.h"
-#include "report/grid.h"
+#include "report/markup.h"
+#include "report/studies.h"
+#include "report/summary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,8 @@
 struct page {
 	FILE *out;
 	const char *folder;
-	unsigned int charts;
+	bool with_targets;
+	unsigned int charts; /* drawn so far */
 };
 
 static FILE *create_file(const char *folder, const char *name)
@@ -33,6 +35,12 @@ static FILE *create_file(const char *folder, const char *name)
 		cli_die("%s: %s", path, strerror(errno));
 	free(path);
 	return file;
+}
+
+static void close_file(FILE *file, const char *folder, const char *name)
+{
+	if (ferror(file) | fclose(file))
+		cli_die("%s/%s: %s", folder, name, strerror(errno));
 }
 
 static FILE *create_scratch(void)
@@ -78,32 +86,21 @@ void page_prepare(const char *folder)
 		cli_die("%s: %s", folder, strerror(errno));
 }
 
-static void write_text(FILE *out, const char *before, const char *text, const char *after)
-{
-	fputs(before, out);
-	for (; *text; text++)
-		if (strchr("<>&\"'", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc(*text, out);
-	fputs(after, out);
-}
-
-static void write_chart(struct page *page, const struct sheet *sheet, const struct row *first)
+/* Into the file @name, unless it would show too little. */
+static void write_chart(struct page *page, const struct chart_choice *choice, const char *name)
 {
 	FILE *script = create_scratch();
-	char name[32];
 
-	if (chart_write_script(script, sheet, first)) {
-		snprintf(name, sizeof(name), "chart-%03u.svg", ++page->charts);
-		progress_show("drawing charts", page->charts, 0);
+	if (chart_write_script(script, choice)) {
+		progress_show("drawing charts", ++page->charts, 0);
 
 		FILE *svg = create_file(page->folder, name);
 
 		run_gnuplot(script, svg);
-		fclose(svg);
-		write_text(page->out, "<img src=\"", name, "\"");
-		write_text(page->out, " alt=\"", *sheet->axis ? first->label : sheet->title,
+		close_file(svg, page->folder, name);
+		write_text(page->out, "<img loading=\"lazy\" src=\"", name, "\"");
+		write_text(page->out, " alt=\"",
+			   *choice->sheet->axis ? choice->first->label : choice->sheet->title,
 			   "\">\n");
 	}
 	fclose(script);
@@ -113,20 +110,22 @@ static void write_charts(struct page *page, const struct sheet *sheet)
 {
 	for (const struct row *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
 		const struct row *first = sheet->rows;
+		char name[32];
 
 		while (!chart_shares(sheet, first, row))
 			first++;
-		if (first == row)
-			write_chart(page, sheet, row);
+		if (first != row)
+			continue;
+		snprintf(name, sizeof(name), "chart-%03u.svg", page->charts + 1);
+		write_chart(page, &(struct chart_choice){sheet, .first = row}, name);
 	}
 }
 
-static void write_table(FILE *out, const struct sheet *sheet)
+static void write_table(FILE *out, const struct sheet *sheet, bool with_targets)
 {
 	struct grid grid = grid_of(sheet);
 
-	write_text(out, "<details><summary>Figures</summary><table>\n<tr><td><th>", sheet->axis,
-		   "");
+	write_text(out, "<table>\n<tr><td><th>", sheet->axis, "");
 	for (size_t c = 0; c < grid.column_count; c++)
 		write_text(out, "<th>", grid.columns[c]->series, "");
 	for (size_t i = 0; i < grid.line_count; i++) {
@@ -135,30 +134,24 @@ static void write_table(FILE *out, const struct sheet *sheet)
 			fprintf(out, "%.8g", grid.lines[i]->x);
 		for (size_t c = 0; c < grid.column_count; c++) {
 			struct cell cell =
-				cell_of(sheet_find(sheet, grid.lines[i], grid.columns[c]->series));
+				cell_of(sheet_find(sheet, grid.lines[i], grid.columns[c]->series),
+					with_targets);
 
 			fprintf(out, "<td>%s <small>%s %s</small>", cell.value, cell.spread,
 				cell.target);
 		}
 	}
-	fputs("\n</table></details>\n", out);
+	fputs("\n</table>\n", out);
 	grid_free(&grid);
-}
-
-static void write_heading(FILE *out, const struct sheet *sheet, const char *after)
-{
-	write_text(out, "", sheet->title, ": ");
-	write_text(out, "", sheet->input, after);
 }
 
 static void write_front(FILE *out, const struct report *report)
 {
-	unsigned int number = 0;
-
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<title>fibbench</title>\n"
 	      "<style>body{font:15px sans-serif;margin:2em} "
 	      "img{max-width:100%;vertical-align:top}\n"
+	      "details details{margin-left:1.5em} summary{cursor:pointer;padding:.2em 0}\n"
 	      "th,td{padding:.1em .7em;text-align:left} small,.note{color:#666}</style>\n"
 	      "<h1>fibbench</h1>\n<table>\n",
 	      out);
@@ -166,28 +159,93 @@ static void write_front(FILE *out, const struct report *report)
 		write_text(out, "<tr><th>", report->facts[i].name, "");
 		write_text(out, "<td>", report->facts[i].text, "\n");
 	}
-	fputs("</table>\n<ol>\n", out);
-	for (const struct sheet *sheet = report->sheets; sheet; sheet = sheet->next) {
-		fprintf(out, "<li><a href=\"#sheet%u\">", ++number);
-		write_heading(out, sheet, "</a>\n");
-	}
-	fputs("</ol>\n", out);
+	fputs("</table>\n", out);
 }
 
-void page_write(const char *folder, const struct report *report)
+static void write_summary(struct page *page, const struct report *report)
 {
-	struct page page = {create_file(folder, "index.html"), folder, 0};
-	unsigned int number = 0;
+	static const char name[] = "summary.svg";
+	struct summary summary = summary_of(report);
+
+	if (summary.count) {
+		FILE *svg = create_file(page->folder, name);
+
+		bars_write(svg, &summary);
+		close_file(svg, page->folder, name);
+		page->charts++;
+		write_text(page->out, "<h2>At a glance</h2>\n<img src=\"", name, "\"");
+		write_text(page->out, " alt=\"", summary.title, "\">\n");
+	}
+	summary_free(&summary);
+}
+
+static void write_study(struct page *page, const struct report *report, const struct study *study)
+{
+	static const char *const families[] = {"IPv4", "IPv6"};
+	bool has_heading = false;
+
+	for (size_t a = 0; a < ANSWERS_PER_STUDY && study->answers[a].name; a++) {
+		for (size_t f = 0; f < 2; f++) {
+			const struct chart_choice choice =
+				study_chart(report, study, &study->answers[a], families[f]);
+			char name[64];
+
+			if (!choice.sheet)
+				continue;
+			if (!has_heading) {
+				write_text(page->out, "<h2>", study->question, "</h2>\n");
+				write_text(page->out, "<p>", study->finding, "</p>\n");
+			}
+			has_heading = true;
+			snprintf(name, sizeof(name), "%s-%s-%s.svg", study->experiment,
+				 study->answers[a].name, families[f]);
+			write_chart(page, &choice, name);
+		}
+	}
+}
+
+/* A page with no chart so far starts with the fold open, so that it shows something. */
+static void start_fold(const struct page *page)
+{
+	fprintf(page->out, "<details%s><summary>", page->charts ? "" : " open");
+}
+
+static void write_sheet(struct page *page, const struct sheet *sheet)
+{
+	start_fold(page);
+	write_text(page->out, "", sheet->title, ": ");
+	write_text(page->out, "", sheet->input, "</summary>\n");
+	write_charts(page, sheet);
+	write_table(page->out, sheet, page->with_targets);
+	for (size_t i = 0; i < sheet->note_count; i++)
+		write_text(page->out, "<p class=\"note\">", sheet->notes[i], "</p>\n");
+	fputs("</details>\n", page->out);
+}
+
+/* Return: the first sheet of the next experiment. */
+static const struct sheet *write_experiment(struct page *page, const struct sheet *sheet)
+{
+	const char *experiment = sheet->experiment;
+
+	start_fold(page);
+	write_text(page->out, "<strong>", experiment, "</strong></summary>\n");
+	for (; sheet && !strcmp(sheet->experiment, experiment); sheet = sheet->next)
+		write_sheet(page, sheet);
+	fputs("</details>\n", page->out);
+	return sheet;
+}
+
+void page_write(const char *folder, const struct report *report, bool with_targets)
+{
+	static const char name[] = "index.html";
+	struct page page = {create_file(folder, name), folder, with_targets, 0};
 
 	write_front(page.out, report);
-	for (const struct sheet *sheet = report->sheets; sheet; sheet = sheet->next) {
-		fprintf(page.out, "<h2 id=\"sheet%u\">", ++number);
-		write_heading(page.out, sheet, "</h2>\n");
-		write_charts(&page, sheet);
-		write_table(page.out, sheet);
-		for (size_t i = 0; i < sheet->note_count; i++)
-			write_text(page.out, "<p class=\"note\">", sheet->notes[i], "</p>\n");
-	}
-	if (ferror(page.out) | fclose(page.out))
-		cli_die("%s/index.html: %s", folder, strerror(errno));
+	write_summary(&page, report);
+	for (size_t i = 0; i < STUDIES; i++)
+		write_study(&page, report, &studies[i]);
+	fputs("<h2>Every figure</h2>\n", page.out);
+	for (const struct sheet *sheet = report->sheets; sheet;)
+		sheet = write_experiment(&page, sheet);
+	close_file(page.out, folder, name);
 }

@@ -170,6 +170,12 @@ bool row_meets_target(const struct row *row)
 	return row->target.bound == BOUND_NONE || row->figure.value <= row->target.limit;
 }
 
+/* With a deviation of half the median, the middle rounds alone are a factor of three apart. */
+bool row_is_noise(const struct row *row)
+{
+	return row->unit == UNIT_RATIO && row->figure.mad > fabs(row->figure.value) / 2;
+}
+
 const char *unit_name(enum unit unit)
 {
 	static const char *const names[UNITS] = {"ns", "bytes", "count", "per second", "ratio"};

@@ -96,6 +96,9 @@ const struct row *sheet_find(const struct sheet *sheet, const struct row *line, 
 
 bool row_meets_target(const struct row *row);
 
+/* Whether @row is a ratio whose rounds differ so much that it says nothing. */
+bool row_is_noise(const struct row *row);
+
 /* "ns", "bytes", "count", "per second" or "ratio". */
 const char *unit_name(enum unit unit);
 

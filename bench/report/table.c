@@ -2,48 +2,13 @@
 /* A report as aligned text. */
 #include "report/formats.h"
 #include "report/grid.h"
+#include "report/pen.h"
 
 #include <stdlib.h>
 
 struct widths {
 	int value, spread, target;
 };
-
-static int text_width(const char *text)
-{
-	int width = 0;
-
-	for (; *text; text++)
-		width += (*text & 0xc0) != 0x80;
-	return width;
-}
-
-static void widen(int *width, int needed)
-{
-	if (*width < needed)
-		*width = needed;
-}
-
-/* Spaces are owed until some text follows them, so that no line ends in any. */
-struct pen {
-	FILE *out;
-	int owed;
-};
-
-static void write_left(struct pen *pen, const char *text, int width)
-{
-	if (*text) {
-		fprintf(pen->out, "%*s%s", pen->owed, "", text);
-		pen->owed = 0;
-	}
-	pen->owed += width - text_width(text);
-}
-
-static void write_right(struct pen *pen, const char *text, int width)
-{
-	pen->owed += width - text_width(text);
-	write_left(pen, text, text_width(text));
-}
 
 static void write_cell(struct pen *pen, const struct widths *widths, const char *value,
 		       const char *spread, const char *target)
@@ -55,12 +20,12 @@ static void write_cell(struct pen *pen, const struct widths *widths, const char 
 }
 
 static struct widths column_widths(const struct sheet *sheet, const struct grid *grid,
-				   const char *series)
+				   const char *series, bool with_targets)
 {
 	struct widths widths = {text_width(series), 0, 0};
 
 	for (size_t i = 0; i < grid->line_count; i++) {
-		struct cell cell = cell_of(sheet_find(sheet, grid->lines[i], series));
+		struct cell cell = cell_of(sheet_find(sheet, grid->lines[i], series), with_targets);
 
 		widen(&widths.value, text_width(cell.value));
 		widen(&widths.spread, text_width(cell.spread));
@@ -69,7 +34,8 @@ static struct widths column_widths(const struct sheet *sheet, const struct grid 
 	return widths;
 }
 
-static void write_grid(FILE *out, const struct sheet *sheet, const struct grid *grid)
+static void write_grid(FILE *out, const struct sheet *sheet, const struct grid *grid,
+		       bool with_targets)
 {
 	struct widths *widths = cli_need(calloc(grid->column_count, sizeof(*widths)));
 	int label_width = 0, x_width = *sheet->axis ? 9 : 0;
@@ -80,7 +46,7 @@ static void write_grid(FILE *out, const struct sheet *sheet, const struct grid *
 	widen(&x_width, text_width(sheet->axis));
 	write_right(&pen, sheet->axis, label_width + x_width);
 	for (size_t c = 0; c < grid->column_count; c++) {
-		widths[c] = column_widths(sheet, grid, grid->columns[c]->series);
+		widths[c] = column_widths(sheet, grid, grid->columns[c]->series, with_targets);
 		write_cell(&pen, &widths[c], grid->columns[c]->series, "", "");
 	}
 	for (size_t i = 0; i < grid->line_count; i++) {
@@ -94,8 +60,8 @@ static void write_grid(FILE *out, const struct sheet *sheet, const struct grid *
 		write_left(&pen, line->label, label_width);
 		write_right(&pen, x, x_width);
 		for (size_t c = 0; c < grid->column_count; c++) {
-			struct cell cell =
-				cell_of(sheet_find(sheet, line, grid->columns[c]->series));
+			struct cell cell = cell_of(
+				sheet_find(sheet, line, grid->columns[c]->series), with_targets);
 
 			write_cell(&pen, &widths[c], cell.value, cell.spread, cell.target);
 		}
@@ -110,7 +76,7 @@ void table_write_facts(FILE *out, const struct report *report)
 		fprintf(out, "%-8s %s\n", report->facts[i].name, report->facts[i].text);
 }
 
-void table_write_sheet(FILE *out, const struct sheet *sheet)
+void table_write_sheet(FILE *out, const struct sheet *sheet, bool with_targets)
 {
 	if (!sheet->row_count && !sheet->note_count)
 		return;
@@ -119,19 +85,20 @@ void table_write_sheet(FILE *out, const struct sheet *sheet)
 
 	fprintf(out, "\n%s: %s\n", sheet->title, sheet->input);
 	if (grid.column_count)
-		write_grid(out, sheet, &grid);
+		write_grid(out, sheet, &grid, with_targets);
 	for (size_t i = 0; i < sheet->note_count; i++)
 		fprintf(out, "  * %s\n", sheet->notes[i]);
 	grid_free(&grid);
 }
 
-void table_write_summary(FILE *out, const struct report *report)
+void table_write_targets_met(FILE *out, const struct report *report)
 {
 	size_t targets = 0, met = 0;
 
 	for (const struct sheet *sheet = report->sheets; sheet; sheet = sheet->next) {
 		for (size_t i = 0; i < sheet->row_count; i++) {
-			if (sheet->rows[i].target.bound == BOUND_NONE)
+			if (sheet->rows[i].target.bound == BOUND_NONE ||
+			    row_is_noise(&sheet->rows[i]))
 				continue;
 			targets++;
 			met += row_meets_target(&sheet->rows[i]);

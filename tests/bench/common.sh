@@ -4,10 +4,15 @@
 # They assert nothing about speed: only what is reported, and figures that do not depend on time.
 set -euo pipefail
 
-command -v jq >/dev/null || {
-	echo "skipped: jq is not installed"
-	exit 77
+# need PROGRAM: skip the test without it.
+need() {
+	command -v "$1" >/dev/null || {
+		echo "skipped: $1 is not installed"
+		exit 77
+	}
 }
+
+need jq
 fibbench=$(realpath "$1")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

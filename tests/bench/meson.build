@@ -37,6 +37,7 @@ bench_scripts = {
     'vrfs',
   ],
   'output.sh': ['formats', 'manual', 'plots', 'refusals'],
+  'summary.sh': ['lead', 'screen', 'verdicts'],
 }
 foreach script, parts : bench_scripts
   foreach part : parts

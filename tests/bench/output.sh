@@ -19,6 +19,8 @@ saved_run() {
 check_formats() {
 	saved_run plain 20 >old.json
 	"$fibbench" show old.json >table.txt
+	grep -qE '^  plain +100 +2.00 µs ±0%$' table.txt || fail "$(cat table.txt)"
+	"$fibbench" show old.json --targets >table.txt
 	grep -qE '^  plain +1 +20.0 ns ±5% ≤1.5 µs ok$' table.txt || fail "$(cat table.txt)"
 	grep -qE '^  plain +100 +2.00 µs ±0% ≤1.5 µs MISSED$' table.txt || fail "$(cat table.txt)"
 	grep -qx '3 of 4 targets met.' table.txt || fail "no summary"
@@ -42,10 +44,7 @@ check_formats() {
 }
 
 check_plots() {
-	command -v gnuplot >/dev/null || {
-		echo "skipped: gnuplot is not installed"
-		exit 77
-	}
+	need gnuplot
 	saved_run '<b>&'\''; `touch ran` @x "\n_^' 20 >odd.json
 	"$fibbench" show odd.json --plot "o'dd \$(touch ran)" >/dev/null
 	[[ ! -e ran ]] || fail "text was run as a command"
@@ -60,7 +59,7 @@ check_plots() {
 	"$fibbench" --quick addresses -4 --plot page >/dev/null 2>errors.txt
 	[[ ! -s errors.txt ]] || fail "gnuplot complains: $(cat errors.txt)"
 	grep -q '<th>machine' page/index.html || fail "the page does not describe the machine"
-	charts=$(grep -o 'chart-[0-9]*\.svg' page/index.html)
+	charts=$(grep -o '[a-zA-Z0-9-]*\.svg' page/index.html)
 	[[ $(wc -l <<<"$charts") -ge 5 ]] || fail "too few charts"
 	for chart in $charts; do
 		[[ $(<"page/$chart") == *'256 buckets'*'</svg>'* ]] || fail "$chart is incomplete"
