@@ -76,12 +76,15 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# A fuzzer traces comparisons to guess the words of a format. In the engines that only slows it down.
+variant_args = get_option('fuzz') ? ['-fno-sanitize-coverage=trace-cmp'] : []
+
 variant_libs = []
 foreach name, variant : variants
   variant_libs += static_library(
     'fib-' + name,
     variant[0],
-    c_args: variant[1],
+    c_args: variant[1] + variant_args,
     include_directories: [public_includes, private_includes],
     dependencies: urcu_dep,
     gnu_symbol_visibility: 'hidden',

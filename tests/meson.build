@@ -1,6 +1,10 @@
 cmocka_dep = dependency('cmocka')
 test_env = {'FIB_DATA_DIR': get_option('data_dir')}
 
+# For the models and helpers. A fuzzer that traced them would spend most of its time there, and would
+# keep inputs for reaching more of them rather than more of the library.
+untraced_args = get_option('fuzz') ? ['-fno-sanitize=fuzzer-no-link'] : []
+
 subdir('support')
 subdir('docs')
 subdir('table')

@@ -17,6 +17,12 @@ if get_option('netlink')
   }
 endif
 
+fuzz_options = {
+  # libFuzzer lengthens its inputs only when coverage stalls. Four bytes can load random routes, so
+  # it seldom does, and no input would hold a sequence of calls. Quick inputs are mutated most.
+  'table': ['-len_control=0', '-entropic_scale_per_exec_time=1'],
+}
+
 fuzz_run = find_program('run')
 fuzzers = []
 foreach name, target : fuzz_targets
@@ -26,7 +32,7 @@ foreach name, target : fuzz_targets
     dependencies: [target[1], test_support_dep],
     link_args: '-fsanitize=fuzzer',
   )
-  test('fuzz_' + name, fuzz_run, args: fuzzer, suite: 'fuzz', timeout: 0)
+  test('fuzz_' + name, fuzz_run, args: [fuzzer, fuzz_options.get(name, [])], suite: 'fuzz', timeout: 0)
   fuzzers += fuzzer
 endforeach
 alias_target('fuzzers', fuzzers)

@@ -6,6 +6,7 @@ test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
     test_support_sources,
+    c_args: untraced_args,
     include_directories: [public_includes, test_includes, tools_includes],
     dependencies: cmocka_dep,
   ),

@@ -3,6 +3,7 @@ table_rig_dep = declare_dependency(
   link_with: static_library(
     'table_rig',
     files('check.c', 'draw.c', 'lookup.c', 'model.c', 'rig.c'),
+    c_args: untraced_args,
     dependencies: [libfib_dep, test_support_dep],
   ),
   dependencies: [libfib_dep, test_support_dep],
