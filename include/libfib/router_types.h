@@ -180,8 +180,8 @@ enum fib_rt_flags {
 	/* For a removal: fields that are zero must be zero in the route, rather than match all. */
 	FIB_RT_EXACT = 2,
 	/*
-	 * @mtu is ip's "mtu" rather than "mtu lock". For IPv6 it then holds only for flows without
-	 * an input link, and follows a change of the link's MTU as in Linux.
+	 * @mtu is ip's "mtu" rather than "mtu lock". For IPv6 it then follows a change of the
+	 * link's MTU as in Linux, and gives a flow with an input link no more than the link's MTU.
 	 */
 	FIB_RT_MTU_UNLOCKED = 4,
 };

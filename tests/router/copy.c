@@ -2,9 +2,20 @@
 /* Resynchronising a mirror with another router, as a feed does from the kernel's dumps. */
 #include "router/copy.h"
 
-static int copy_link(void *mirror, const struct fib_link *link)
+struct link_copy {
+	struct fib_router *mirror;
+	const struct fib_router *source;
+	bool takes_members; /* which come after their VRFs */
+};
+
+static int copy_link(void *ctx, const struct fib_link *link)
 {
-	return fib_router_set_link(mirror, link);
+	const struct link_copy *copy = ctx;
+	struct fib_link_config config;
+	const int error = fib_router_get_link_config(copy->source, link->ifindex, &config);
+	return error || !config.vrf == copy->takes_members
+		       ? error
+		       : fib_router_configure_link(copy->mirror, link, &config);
 }
 
 static int copy_address(void *mirror, const struct fib_ifaddr *address)
@@ -35,7 +46,11 @@ static int copy_policy(void *mirror, const struct fib_policy *policy)
 int copy_router(struct fib_router *mirror, const struct fib_router *source)
 {
 	fib_router_mark_stale(mirror, FIB_KIND_ALL);
-	int error = fib_router_each_link(source, copy_link, mirror);
+	int error =
+		fib_router_each_link(source, copy_link, &(struct link_copy){mirror, source, false});
+	if (!error)
+		error = fib_router_each_link(source, copy_link,
+					     &(struct link_copy){mirror, source, true});
 	if (!error)
 		error = fib_router_each_address(source, 0, copy_address, mirror);
 	if (!error)

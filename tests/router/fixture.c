@@ -63,11 +63,31 @@ char *fixture_dump(struct script *s)
 	return fixture_annotate(s, 0, "addr\nnexthop\nroute show table all\nrule\n-6 rule\n");
 }
 
-void add_link(struct fib_router *router, uint32_t ifindex)
+static struct fib_link nth_link(uint32_t ifindex)
 {
 	struct fib_link link = {.ifindex = ifindex, .flags = FIB_LINK_UP | FIB_LINK_CARRIER};
 	snprintf(link.name, sizeof(link.name), "v%u", ifindex);
+	return link;
+}
+
+void add_link(struct fib_router *router, uint32_t ifindex)
+{
+	const struct fib_link link = nth_link(ifindex);
 	assert_int_equal(fib_router_set_link(router, &link), 0);
+}
+
+int configure_link(struct fib_router *router, uint32_t ifindex, struct fib_link_config config)
+{
+	const struct fib_link link = nth_link(ifindex);
+	return fib_router_configure_link(router, &link, &config);
+}
+
+struct fib_router *bare_router(struct fib_router_opts opts)
+{
+	struct fib_router *router;
+	opts.size = sizeof(opts);
+	assert_int_equal(fib_router_create(&router, &opts), 0);
+	return router;
 }
 
 struct fib_prefix nth_host(uint8_t family, uint32_t n)
@@ -103,8 +123,8 @@ bool same_decision(const struct fib_decision *a, const struct fib_decision *b)
 {
 	return a->error == b->error && a->type == b->type && a->table == b->table &&
 	       a->ifindex == b->ifindex && a->mtu == b->mtu && a->nexthop_id == b->nexthop_id &&
-	       a->user == b->user && a->gateway_family == b->gateway_family &&
-	       a->source_family == b->source_family &&
+	       a->user == b->user && a->flags == b->flags && !a->encap == !b->encap &&
+	       a->gateway_family == b->gateway_family && a->source_family == b->source_family &&
 	       IN6_ARE_ADDR_EQUAL(&a->gateway.v6, &b->gateway.v6) &&
 	       IN6_ARE_ADDR_EQUAL(&a->source.v6, &b->source.v6);
 }

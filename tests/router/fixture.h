@@ -34,6 +34,12 @@ char *fixture_dump(struct script *s);
 /* Add or change the link "v@ifindex", which is up. */
 void add_link(struct fib_router *router, uint32_t ifindex);
 
+/* The same, with a configuration. Return: as fib_router_configure_link(). */
+int configure_link(struct fib_router *router, uint32_t ifindex, struct fib_link_config config);
+
+/* A router with "lo" alone. @opts.size is filled in. */
+struct fib_router *bare_router(struct fib_router_opts opts);
+
 /* The @n-th host of 100.0.0.0/8 or of 2001:db8::/96. */
 struct fib_prefix nth_host(uint8_t family, uint32_t n);
 

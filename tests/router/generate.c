@@ -10,6 +10,7 @@ struct writer {
 	struct rng *rng;
 	struct command command;
 	bool v6;
+	unsigned int features;
 };
 
 static const char *pick(struct rng *rng, const char *const *words, size_t count)
@@ -42,9 +43,24 @@ static void maybe(struct writer *w, uint32_t n, const char *keyword, const char 
 		say(w, " %s %s", keyword, value);
 }
 
-static const char *device(const struct writer *w)
+static bool uses(const struct writer *w, enum feature feature, uint32_t n)
+{
+	return (w->features & feature) && one_in(w, n);
+}
+
+static const char *vrf(const struct writer *w)
+{
+	return ONE_OF(w, "red", "red", "blue");
+}
+
+static const char *port(const struct writer *w)
 {
 	return ONE_OF(w, "eth0", "eth1", "eth2", "eth3");
+}
+
+static const char *device(const struct writer *w)
+{
+	return uses(w, WITH_VRFS, 5) ? vrf(w) : port(w);
 }
 
 static const char *prefix(const struct writer *w)
@@ -79,12 +95,24 @@ static const char *destination(const struct writer *w)
 
 static const char *foreign_source(const struct writer *w)
 {
+	/* Those that a reverse-path check can find. */
+	if (uses(w, WITH_SETTINGS, 2))
+		return destination(w);
 	return w->v6 ? ONE_OF(w, "3fff::9", "3fff:0:a::9", "2003::9")
 		     : ONE_OF(w, "192.0.2.9", "192.0.2.99", "203.0.113.9");
 }
 
+static void say_encap(struct writer *w)
+{
+	if (uses(w, WITH_MPLS, 5))
+		say(w, " encap mpls %s", ONE_OF(w, "100", "100/200"));
+	else if (uses(w, WITH_TUNNELS, 6))
+		say(w, " encap ip id %s dst 192.0.2.9", ONE_OF(w, "1", "2"));
+}
+
 static void say_gateway(struct writer *w, bool with_device)
 {
+	say_encap(w);
 	const unsigned int n = rng_below(w->rng, 4),
 			   host = one_in(w, 10) ? 1 : rng_between(w->rng, 2, 3);
 	const bool is_own = host == 1;
@@ -97,7 +125,7 @@ static void say_gateway(struct writer *w, bool with_device)
 
 static void say_repeated_path(struct writer *w)
 {
-	struct writer path = {.rng = w->rng, .v6 = w->v6};
+	struct writer path = {.rng = w->rng, .v6 = w->v6, .features = w->features};
 	say_gateway(&path, false);
 	say(w, " nexthop%s nexthop%s", path.command.text, path.command.text);
 }
@@ -113,9 +141,9 @@ static void say_paths(struct writer *w, bool is_delete, bool has_source)
 		say(w, " nhid %u", rng_between(w->rng, 1, 6));
 	} else if (kind == 8 && one_in(w, 2)) {
 		say(w, " via inet6 fe80::2 dev %s", w->v6 ? device(w) : "eth0");
-	} else if (!(is_delete && w->v6) && one_in(w, 6)) {
+	} else if (one_in(w, is_delete && w->v6 ? 2 : 6)) {
 		say_repeated_path(w);
-	} else if (!is_delete || !w->v6) {
+	} else {
 		for (uint32_t n = rng_between(w->rng, 2, 3); n > 0; n--) {
 			say(w, " nexthop");
 			say_gateway(w, false);
@@ -135,13 +163,19 @@ static void say_route(struct writer *w)
 	    has_source ? ONE_OF(w, "default", "2001:db8::/48", "2001:db8:1::1") : prefix(w));
 	if (has_source)
 		say(w, " from %s", source_prefix(w));
-	maybe(w, 3, "table", ONE_OF(w, "101", "101", "102", "default"));
+	if (uses(w, WITH_VRFS, 2))
+		say(w, " table %s", ONE_OF(w, "10", "10", "20"));
+	else
+		maybe(w, 3, "table", ONE_OF(w, "101", "101", "102", "default"));
+	if (!is_delete && !rejects && uses(w, WITH_SETTINGS, 4))
+		say(w, " mtu %s", ONE_OF(w, "1400", "1500", "lock 1400"));
 	maybe(w, 3, "metric", ONE_OF(w, "5", "2000"));
 	if (!w->v6) {
 		maybe(w, 8, "tos", ONE_OF(w, "0x04", "0x10"));
 		maybe(w, 8, "proto", "static");
 		maybe(w, 8, "src", own_address(w));
-		maybe(w, 12, "mtu", "1400");
+		if (!strstr(w->command.text, " mtu "))
+			maybe(w, 12, "mtu", "1400");
 	}
 	/* At the lowest metric, and on routes that join no others. */
 	if (w->v6 && !is_delete && !rejects && one_in(w, 6)) {
@@ -166,11 +200,15 @@ static void say_rule(struct writer *w)
 	maybe(w, 4, "fwmark", ONE_OF(w, "1", "2/2", "0x100/0x101"));
 	maybe(w, 8, "tos", ONE_OF(w, "0x04", "0x10"));
 	maybe(w, 6, "iif", ONE_OF(w, "lo", "eth0", "eth1", "gone"));
-	maybe(w, 8, "oif", device(w));
+	maybe(w, 8, "oif", port(w));
 	maybe(w, 8, "uidrange", ONE_OF(w, "0-99", "200-1999"));
 	maybe(w, 8, "ipproto", ONE_OF(w, "tcp", "udp"));
 	maybe(w, 8, "sport", ONE_OF(w, "53", "50-500"));
 	maybe(w, 8, "dport", ONE_OF(w, "53", "50-500"));
+	if (uses(w, WITH_VRFS, 6) && !strstr(w->command.text, " not")) {
+		say(w, " l3mdev%s", ONE_OF(w, "", "", " unreachable", " suppress_prefixlength 0"));
+		return;
+	}
 	if (one_in(w, 4)) {
 		say(w, " %s",
 		    ONE_OF(w, "goto 40", "goto 60", "goto 32766", "nop", "blackhole", "unreachable",
@@ -179,6 +217,8 @@ static void say_rule(struct writer *w)
 	}
 	say(w, " lookup %s", ONE_OF(w, "101", "102", "main"));
 	maybe(w, 4, "suppress_prefixlength", ONE_OF(w, "0", "16", "48"));
+	if (uses(w, WITH_SETTINGS, 4))
+		say(w, " suppress_ifgroup 5");
 }
 
 static void say_nexthop(struct writer *w)
@@ -191,6 +231,8 @@ static void say_nexthop(struct writer *w)
 	say(w, "nexthop %s id %u", ONE_OF(w, "add", "replace", "replace"), id);
 	if (id > 4 || one_in(w, 12)) {
 		say(w, " group %s", ONE_OF(w, "1/2", "2,3/3", "1/3/4,7", "4", "1/1", "2/5"));
+		if (uses(w, WITH_RESILIENT, 2))
+			say(w, " type resilient buckets %s", ONE_OF(w, "8", "8", "8", "32"));
 		w->command.family = 0;
 	} else if (one_in(w, 10)) {
 		say(w, " blackhole");
@@ -205,12 +247,16 @@ static void say_address(struct writer *w)
 {
 	const unsigned int n = rng_below(w->rng, 4);
 	const bool adds = !one_in(w, 3);
-	say(w, "addr %s", adds ? "add" : "del");
+	say(w, "addr %s", !adds ? "del" : uses(w, WITH_SETTINGS, 3) ? "replace" : "add");
 	if (one_in(w, 3))
 		say(w, " %s", w->v6 ? "fd00:8::1/64" : ONE_OF(w, "10.8.0.1/24", "10.8.0.1/31"));
 	else
 		say(w, w->v6 ? " fd00:%u::%u/64" : " 10.0.%u.%u/24", n, one_in(w, 4) ? 5 : 1);
-	say(w, " dev eth%u%s", n, adds && w->v6 ? " nodad" : "");
+	if (uses(w, WITH_VRFS, 8))
+		say(w, " dev %s", vrf(w));
+	else
+		say(w, " dev eth%u", uses(w, WITH_VRFS, 6) ? 0 : n);
+	say(w, "%s", adds && w->v6 ? " nodad" : "");
 	if (adds && !w->v6) {
 		maybe(w, 6, "metric", "7");
 		maybe(w, 6, "noprefixroute", "");
@@ -218,11 +264,56 @@ static void say_address(struct writer *w)
 	}
 }
 
+static void say_vrf(struct writer *w)
+{
+	const char *name = vrf(w);
+	const uint32_t kind = rng_below(w->rng, 16);
+	if (kind < 5)
+		say(w, "link add %s up type vrf table %s", name, name[0] == 'r' ? "10" : "20");
+	else if (kind < 12)
+		say(w, "link set %s master %s", port(w), name);
+	else if (kind < 14)
+		say(w, "link set %s nomaster", port(w));
+	else if (kind < 15)
+		say(w, "link set %s %s", name, ONE_OF(w, "up", "up", "down"));
+	else
+		say(w, "link del %s", name);
+}
+
+static void say_setting(struct writer *w)
+{
+	const char *link = port(w);
+	if (one_in(w, 4)) {
+		say(w, "link set %s %s", link,
+		    ONE_OF(w, "mtu 1300", "mtu 1500", "mtu 9000", "group 5", "group 0"));
+	} else if (w->v6) {
+		say(w, "sysctl net.ipv6.conf.%s.%s", link,
+		    ONE_OF(w, "keep_addr_on_down=1", "keep_addr_on_down=1", "keep_addr_on_down=0",
+			   "disable_ipv6=1", "disable_ipv6=0", "disable_ipv6=0", "mtu=1290"));
+	} else {
+		say(w, "sysctl net.ipv4.conf.%s.", one_in(w, 4) ? "all" : link);
+		say(w, "%s",
+		    ONE_OF(w, "rp_filter=0", "rp_filter=1", "rp_filter=1", "rp_filter=2",
+			   "accept_local=1", "src_valid_mark=1", "promote_secondaries=1"));
+	}
+}
+
 struct command random_change(struct rng *rng, uint8_t family)
 {
-	struct writer w = {rng, {"", family}, family == AF_INET6};
+	return random_change_with(rng, family, 0);
+}
+
+struct command random_change_with(struct rng *rng, uint8_t family, unsigned int features)
+{
+	struct writer w = {rng, {.family = family}, family == AF_INET6, features};
 	const uint32_t kind = rng_below(rng, 40);
-	if (kind < 23) {
+	if (uses(&w, WITH_VRFS, 7)) {
+		say_vrf(&w);
+	} else if (uses(&w, WITH_SETTINGS, 8)) {
+		say_setting(&w);
+	} else if (uses(&w, WITH_VRFS, 12)) {
+		say_address(&w);
+	} else if (kind < 23) {
 		say_route(&w);
 	} else if (kind < 27) {
 		say_rule(&w);
@@ -242,7 +333,7 @@ struct command random_change(struct rng *rng, uint8_t family)
 
 struct command random_listing(struct rng *rng, uint8_t family)
 {
-	struct writer w = {rng, {"route show", family}, family == AF_INET6};
+	struct writer w = {rng, {"route show", family}, family == AF_INET6, 0};
 	maybe(&w, 3, "table", ONE_OF(&w, "all", "local"));
 	maybe(&w, 2, ONE_OF(&w, "root", "match", "exact"), prefix(&w));
 	maybe(&w, 4, "dev", device(&w));
@@ -257,9 +348,14 @@ struct command random_listing(struct rng *rng, uint8_t family)
 
 struct command random_question(struct rng *rng, uint8_t family)
 {
-	struct writer w = {rng, {"", family}, family == AF_INET6};
+	return random_question_with(rng, family, 0);
+}
+
+struct command random_question_with(struct rng *rng, uint8_t family, unsigned int features)
+{
+	struct writer w = {rng, {.family = family}, family == AF_INET6, features};
 	say(&w, "%s", destination(&w));
-	if (one_in(&w, 3)) {
+	if (one_in(&w, features ? 2 : 3)) {
 		say(&w, " from %s", foreign_source(&w));
 		say(&w, " iif %s", device(&w));
 	} else {
@@ -322,12 +418,18 @@ void answers_check(struct script *s, struct answers *before, int error)
 	free(before->listing);
 }
 
+bool is_compound(const struct command *command)
+{
+	return command->family == AF_INET6 && strncmp(command->text, "route del", 9) == 0 &&
+	       strstr(command->text, "nexthop");
+}
+
 int run_checked(struct script *s, const struct command *command)
 {
 	struct answers before;
 	answers_take(s, &before);
 	const int error = run_command(s, command);
-	answers_check(s, &before, error);
+	answers_check(s, &before, error && !is_compound(command));
 	return error;
 }
 

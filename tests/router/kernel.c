@@ -80,7 +80,7 @@ void kernel_start(void)
 		"net.ipv4.conf.%s.rp_filter=0",
 		"net.ipv4.conf.%s.accept_local=0",
 		"net.ipv4.conf.%s.promote_secondaries=0",
-		"net.ipv4.conf.%s.send_redirects=0",
+		"net.ipv4.conf.%s.src_valid_mark=0",
 		"net.ipv4.conf.%s.route_localnet=0",
 		"net.ipv6.conf.%s.accept_dad=0",
 		"net.ipv6.conf.%s.addr_gen_mode=1",

@@ -1,7 +1,7 @@
 router_fixture_dep = declare_dependency(
   link_with: static_library(
     'router_fixture',
-    files('fixture.c', 'generate.c', 'copy.c'),
+    files('fixture.c', 'generate.c', 'copy.c', 'shadow.c'),
     c_args: '-DCASES_DIR="@0@"'.format(meson.current_source_dir() / 'cases'),
     dependencies: [batch_dep, test_support_dep],
   ),
@@ -9,7 +9,23 @@ router_fixture_dep = declare_dependency(
   dependencies: [batch_dep, test_support_dep],
 )
 
-foreach name : ['cases', 'limits', 'locals', 'lookup', 'mirror', 'mtu', 'peers', 'races', 'rules']
+foreach name : [
+  'cases',
+  'encap',
+  'explain',
+  'hooks',
+  'limits',
+  'locals',
+  'lookup',
+  'mirror',
+  'mtu',
+  'peers',
+  'races',
+  'resilient',
+  'reverse_path',
+  'rules',
+  'vrf',
+]
   test(
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),

@@ -94,9 +94,7 @@ int fib_router_lookup_mtu(const struct fib_router *router, const struct fib_flow
 	fib__decide(&(struct flow_query){.router = router, .flow = flow}, &answer, out);
 	if (!out->error) {
 		make_key(key, flow, &answer);
-		const uint32_t mtu = learned_mtu(router, key, now);
-		if (mtu && (mtu < out->mtu || !out->mtu))
-			out->mtu = mtu;
+		out->mtu = lower_mtu(out->mtu, learned_mtu(router, key, now));
 	}
 	read_section_leave(router->flavor);
 	return out->error;

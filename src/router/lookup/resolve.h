@@ -73,13 +73,13 @@ ALWAYS_INLINE enum mtu_use mtu_use_of(bool v6, const struct fib_flow *flow)
 ALWAYS_INLINE void fill_decision(const struct route_attrs *attrs, const struct adjacency *adjacency,
 				 enum mtu_use use, struct fib_decision *out)
 {
-	const uint32_t mtu = FOLLOW(attrs->mtu);
+	const uint32_t mtu = FOLLOW(attrs->mtu), path_mtu = FOLLOW(adjacency->mtu[use]);
 	*out = adjacency->decision;
 	out->type = attrs->type;
 	out->table = attrs->table;
-	out->mtu = mtu && !(use == MTU_IPV6_FORWARDED && attrs->mtu_is_unlocked)
-			   ? mtu
-			   : FOLLOW(adjacency->mtu[use]);
+	out->mtu = mtu ? mtu : path_mtu;
+	if (use == MTU_IPV6_FORWARDED && unlikely(attrs->mtu_is_unlocked))
+		out->mtu = lower_mtu(mtu, path_mtu);
 	if (unlikely(FOLLOW(attrs->source_family))) {
 		out->source_family = attrs->family;
 		out->source = attrs->source;

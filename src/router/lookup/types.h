@@ -199,6 +199,12 @@ struct router_table {
 	size_t bytes_at_close;
 };
 
+/* An MTU of 0 is unknown. */
+ALWAYS_INLINE uint32_t lower_mtu(uint32_t a, uint32_t b)
+{
+	return a && b ? MIN(a, b) : a | b;
+}
+
 ALWAYS_INLINE bool is_reject(unsigned int type)
 {
 	return type >= FIB_TYPE_BLACKHOLE && type <= FIB_TYPE_THROW;

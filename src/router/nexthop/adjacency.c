@@ -57,7 +57,7 @@ static void follow_mtu(struct adjacency *adjacency)
 	const bool is_locked = own && !(adjacency->spec.flags & FIB_PATH_MTU_UNLOCKED);
 	PUBLISH(adjacency->mtu[MTU_IPV4], own ? own : mtu4);
 	PUBLISH(adjacency->mtu[MTU_IPV6], own ? own : mtu6);
-	PUBLISH(adjacency->mtu[MTU_IPV6_FORWARDED], is_locked ? own : mtu6);
+	PUBLISH(adjacency->mtu[MTU_IPV6_FORWARDED], is_locked ? own : lower_mtu(own, mtu6));
 }
 
 void fib__adjacency_follow_link(struct adjacency *adjacency, bool is_down)
