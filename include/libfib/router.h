@@ -192,7 +192,10 @@ FIB_API int fib_router_remove_link(struct fib_router *router, uint32_t ifindex);
  */
 FIB_API int fib_router_add_address(struct fib_router *router, const struct fib_ifaddr *address);
 
-/** Add an address, or give the one that has its identity its metric, user word and flags. */
+/**
+ * Add an address, or give the one that has its identity its metric, user word and flags. As in
+ * Linux, an IPv4 address keeps what it had of FIB_IFADDR_NO_PREFIX_ROUTE.
+ */
 FIB_API int fib_router_replace_address(struct fib_router *router, const struct fib_ifaddr *address);
 
 /**

@@ -8,9 +8,11 @@
 
 #include "router/fixture.h"
 #include "router/generate.h"
+#include "router/shadow.h"
 #include "support/allocator.h"
 
 static struct test_allocator memory;
+static struct shadow shadow;
 
 void *__real_fib__alloc(void *heap, int kind, size_t size); /* NOLINT(*-identifier-naming) */
 void *__wrap_fib__alloc(void *heap, int kind, size_t size); /* NOLINT(*-identifier-naming) */
@@ -29,8 +31,10 @@ void *__wrap_fib__alloc(void *heap, int kind, size_t size) /* NOLINT(*-identifie
 static struct script *open_failing(enum fib_engine engine)
 {
 	test_allocator_init(&memory);
-	return fixture_open((struct fib_router_opts){
-		.engine = engine, .hash_seed = 1, .allocator = &memory.allocator});
+	struct fib_router_opts opts = shadow_start(
+		&shadow, (struct fib_router_opts){
+				 .engine = engine, .hash_seed = 1, .allocator = &memory.allocator});
+	return fixture_open(opts);
 }
 
 static void close_failing(struct script *s)
@@ -42,6 +46,7 @@ static void close_failing(struct script *s)
 	script_close(s);
 	test_allocator_heal(&memory);
 	assert_int_equal(memory.live_blocks, 0);
+	assert_int_equal(shadow.words.count, 0);
 }
 
 static void assert_same(struct script *a, struct script *b, struct rng *rng)
@@ -50,11 +55,13 @@ static void assert_same(struct script *a, struct script *b, struct rng *rng)
 	assert_string_equal(x, y);
 	free(x);
 	free(y);
+	shadow_check(&shadow, a->router);
 	for (int i = 0; i < 8; i++) {
 		const struct fib_flow flow = random_flow(rng, i % 2 ? AF_INET : AF_INET6);
 		struct fib_decision ours, wanted;
 		fib_router_lookup(a->router, &flow, &ours);
 		fib_router_lookup(b->router, &flow, &wanted);
+		wanted.user = ours.user;
 		assert_true(same_decision(&ours, &wanted));
 	}
 }
@@ -85,9 +92,10 @@ static void a_change_that_runs_out_of_memory_changes_nothing(void **state)
 		struct script *s = open_failing(FIB_ENGINE_FLAT + seed % 3);
 		struct script *spared = fixture_open((struct fib_router_opts){.hash_seed = 1});
 		for (int step = 0; step < 150; step++) {
-			const struct command change =
-				random_change(&rng, seed % 2 ? AF_INET : AF_INET6);
-			failures += fail_in_turn(s, spared, &change, &rng);
+			const struct command change = random_change_with(
+				&rng, seed % 2 ? AF_INET : AF_INET6, seed < 2 ? 0 : WITH_ALL);
+			if (!is_compound(&change))
+				failures += fail_in_turn(s, spared, &change, &rng);
 		}
 		close_failing(s);
 		script_close(spared);
@@ -112,7 +120,20 @@ static void rare_changes_run_out_of_memory_as_cleanly(void **state)
 		{"nexthop add id 2 group 1", 0},
 		{"route show table all", 0},
 		{"route get fibmatch 203.0.113.1", 0},
+		{"nexthop add id 3 group 1 type resilient buckets 200", 0},
 		{"nexthop show", 0},
+		{"link property add dev lan altname a1 altname a2", 0},
+		{"sysctl net.ipv4.conf.lan.promote_secondaries=1", 0},
+		{"addr add 192.0.2.2/24 dev lan", 0},
+		{"addr add 192.0.2.3/24 brd 192.0.2.253 dev lan", 0},
+		{"addr del 192.0.2.1/24 dev lan", 0},
+		{"addr change 192.0.2.2/24 dev lan metric 9", 0},
+		{"sysctl net.ipv6.conf.eth1.keep_addr_on_down=1", 0},
+		{"link add red type vrf table 10", 0},
+		{"link set eth0 master red", 0},
+		{"link set eth1 master red", 0},
+		{"link set lan master red", 0},
+		{"link del red", 0},
 		{"addr show", 0},
 	};
 	struct rng rng = rng_seeded(1);
@@ -136,6 +157,17 @@ static void rare_changes_run_out_of_memory_as_cleanly(void **state)
 	script_close(spared);
 }
 
+/* Those that shrink an IPv6 set, release a VRF's members or promote an address are changes. */
+static bool is_plain_removal(const struct command *change, bool may_promote)
+{
+	const char *text = change->text;
+	if (change->family == AF_INET6 ? strstr(text, " via ") != NULL
+				       : may_promote && strstr(text, "addr del"))
+		return false;
+	return (strstr(text, " del ") && !strstr(text, "link del")) || strstr(text, " down") ||
+	       strstr(text, "disable_ipv6=1");
+}
+
 static void every_removal_works_with_no_memory(void **state)
 {
 	(void)state;
@@ -144,12 +176,9 @@ static void every_removal_works_with_no_memory(void **state)
 		struct script *s = open_failing(FIB_ENGINE_FLAT + seed % 3);
 		struct script *spared = fixture_open((struct fib_router_opts){.hash_seed = 1});
 		for (int step = 0; step < 300; step++) {
-			const struct command change =
-				random_change(&rng, seed % 2 ? AF_INET : AF_INET6);
-			const bool trims_set =
-				change.family == AF_INET6 && strstr(change.text, " via ");
-			if ((strstr(change.text, " del ") && !trims_set) ||
-			    strstr(change.text, " down"))
+			const struct command change = random_change_with(
+				&rng, seed % 2 ? AF_INET : AF_INET6, seed < 6 ? 0 : WITH_ALL);
+			if (is_plain_removal(&change, seed >= 6))
 				test_allocator_fail_from(&memory, 0);
 			const int error = run_command(s, &change);
 			test_allocator_heal(&memory);

@@ -64,8 +64,8 @@ static void a_mirror_equals_its_source_after_each_resync(void **state)
 		struct script *mirror = open_mirror();
 		for (int round = 0; round < 20; round++) {
 			for (uint32_t n = rng_below(&rng, 40); n > 0; n--) {
-				const struct command change =
-					random_change(&rng, n % 2 ? AF_INET : AF_INET6);
+				const struct command change = random_change_with(
+					&rng, n % 2 ? AF_INET : AF_INET6, seed % 2 ? WITH_ALL : 0);
 				run_checked(source, &change);
 			}
 			const int error = copy_router(mirror->router, source->router);
@@ -159,19 +159,93 @@ static void a_group_cannot_name_the_stale_object_whose_id_it_takes(void **state)
 
 static void a_delete_that_names_a_path_twice_keeps_the_other(void **state)
 {
-	static const char twice[] =
-		"route del 2001:db8::/32 nexthop via fd00::2 dev eth0 nexthop via fd00::2 dev eth0";
+	const struct fib_path path = {.gateway = prefix_of("fd00::2"), .ifindex = ETH(0)};
+	const struct fib_rt twice = {.dst = prefix_of("2001:db8::/32"),
+				     .paths = (struct fib_path[]){path, path},
+				     .path_count = 2};
 	struct script *routers[] = {*state, open_mirror()};
 	for (size_t is_mirror = 0; is_mirror < 2; is_mirror++) {
 		struct script *s = routers[is_mirror];
 		IP(s, "route add 2001:db8::/32 nexthop via fd00::2 dev eth0 nexthop via fd00:1::2 "
 		      "dev eth1");
-		assert_int_equal(ip_try(s, "%s", twice), is_mirror ? 0 : -ESRCH);
+		assert_int_equal(fib_router_route(s->router, FIB_VERB_DELETE, &twice),
+				 is_mirror ? 0 : -ESRCH);
 		assert_int_equal(ip_try(s, "route del 2001:db8::/32 via fd00::2"),
 				 is_mirror ? -ESRCH : 0);
 		assert_int_equal(decide(s->router, "2001:db8::1").ifindex, ETH(1));
 	}
 	script_close(routers[1]);
+}
+
+static void set_flags(struct fib_router *router, uint32_t ifindex, uint32_t flags, bool on)
+{
+	struct fib_link link = {.ifindex = ifindex};
+	assert_int_equal(fib_router_get_link(router, &link), 0);
+	link.flags = on ? link.flags | flags : link.flags & ~flags;
+	assert_int_equal(fib_router_set_link(router, &link), 0);
+}
+
+static void dormancy_stops_only_the_ipv6_paths_that_were_there(void **state)
+{
+	struct script *routers[] = {*state, open_mirror()};
+	for (size_t i = 0; i < ARRAY_SIZE(routers); i++) {
+		struct script *s = routers[i];
+		IP(s, "nexthop add id 1 via fd00:3::2 dev eth3");
+		IP(s, "route add 192.0.2.0/24 dev eth3");
+		IP(s, "route add 2001:db8:1::/48 dev eth3");
+		IP(s, "route add 2001:db8:2::/48 nhid 1");
+		for (int again = 0; again < 2; again++) {
+			set_flags(s->router, ETH(3), FIB_LINK_DORMANT, true);
+			if (!again)
+				IP(s, "route add 2001:db8:3::/48 dev eth3");
+			assert_int_equal(decide(s->router, "192.0.2.1").error, 0);
+			assert_int_equal(decide(s->router, "2001:db8:1::1").error, -ENETUNREACH);
+			assert_int_equal(decide(s->router, "2001:db8:2::1").error, 0);
+			assert_int_equal(decide(s->router, "2001:db8:3::1").error,
+					 again ? -ENETUNREACH : 0);
+			set_flags(s->router, ETH(3), FIB_LINK_DORMANT, false);
+			assert_int_equal(decide(s->router, "2001:db8:1::1").error, 0);
+		}
+	}
+	script_close(routers[1]);
+}
+
+static void a_link_without_ipv6_loses_its_ipv6_routes_alone(void **state)
+{
+	struct script *s = open_mirror();
+	(void)state;
+	IP(s, "route add 192.0.2.0/24 dev eth0");
+	IP(s, "route add 2001:db8:1::/48 dev eth0");
+	IP(s,
+	   "route add 2001:db8:2::/48 nexthop via fe80::2 dev eth0 nexthop via fe80::2 dev eth1");
+	struct fib_flow flow = flow_to("2001:db8:2::1");
+	struct fib_decision way;
+	flow.flags = FIB_FLOW_HASHED;
+	for (int is_off = 1; is_off >= 0; is_off--) {
+		set_flags(s->router, ETH(0), FIB_LINK_NO_IPV6, is_off);
+		assert_int_equal(decide(s->router, "192.0.2.1").error, 0);
+		assert_int_equal(decide(s->router, "2001:db8:1::1").error, -ENETUNREACH);
+		assert_int_equal(fib_router_lookup(s->router, &flow, &way), 0);
+		assert_int_equal(way.ifindex, ETH(is_off));
+	}
+	script_close(s);
+}
+
+static void an_ipv6_set_expires_with_its_last_path(void **state)
+{
+	struct fib_router *router = ((struct script *)*state)->router;
+	static const uint64_t times[] = {20, 30, 10, 0};
+	struct fib_path path = {.gateway = prefix_of("fe80::2")};
+	struct fib_rt route = {.dst = prefix_of("2001:db8::/32"), .paths = &path, .path_count = 1};
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		path.ifindex = ETH(i);
+		route.expires = times[i];
+		assert_int_equal(fib_router_route(router, FIB_VERB_APPEND, &route), 0);
+		assert_int_equal(fib_router_expire(router, 15), i == 2 ? 30 : times[i]);
+	}
+	route.dst = prefix_of("192.0.2.0/24");
+	route.expires = 1;
+	assert_int_equal(fib_router_route(router, FIB_VERB_ADD, &route), -EINVAL);
 }
 
 static void a_mirror_knows_its_own_address_as_a_gateway(void **state)
@@ -300,6 +374,9 @@ int main(void)
 		FIXTURE_TEST(an_exact_removal_takes_no_neighbour),
 		FIXTURE_TEST(a_swap_leaves_the_new_route_alone),
 		cmocka_unit_test(changes_in_bulk_equal_changes_one_by_one),
+		FIXTURE_TEST(dormancy_stops_only_the_ipv6_paths_that_were_there),
+		cmocka_unit_test(a_link_without_ipv6_loses_its_ipv6_routes_alone),
+		FIXTURE_TEST(an_ipv6_set_expires_with_its_last_path),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Path MTU exceptions. */
+/* The MTUs of links and routes, and path MTU exceptions. */
 #include <errno.h>
 
 #include "router/fixture.h"
@@ -103,6 +103,68 @@ static void a_flood_takes_no_more_memory_than_one_report(void **state)
 	assert_int_equal(stats_of(s->router).exceptions, 4096);
 }
 
+/* Of the host's own flow, and of one that is forwarded. */
+static void assert_mtus(const struct script *s, const char *dst, uint32_t hash, uint32_t own,
+			uint32_t forwarded)
+{
+	struct fib_flow flows[4] = {flow_to(dst)};
+	struct fib_decision ways[4], way;
+	flows[0].flags = FIB_FLOW_HASHED;
+	flows[0].hash = hash;
+	flows[1] = flows[2] = flows[3] = flows[0];
+	flows[1].iif = ETH(3);
+	fib_router_lookup_batch(s->router, flows, ways, 4);
+	for (size_t i = 0; i < 2; i++) {
+		assert_int_equal(ways[i].mtu, i ? forwarded : own);
+		assert_int_equal(fib_router_lookup_mtu(s->router, &flows[i], NOW, &way), 0);
+		assert_int_equal(way.mtu, ways[i].mtu);
+	}
+}
+
+static void ipv6_has_its_own_link_mtu_until_the_link_gets_a_new_one(void **state)
+{
+	struct script *s = *state;
+	struct fib_link link = {.ifindex = ETH(0)};
+	IP(s, "nexthop add id 1 via fd00::2 dev eth0");
+	IP(s, "route add 192.0.2.0/24 nhid 1");
+	IP(s, "route add 2001:db8:1::/48 nhid 1");
+	IP(s, "route add 2001:db8:2::/48 dev eth0 mtu 1300");
+	IP(s, "route add 2001:db8:3::/48 dev eth0 mtu 9000");
+	IP(s, "route add 2001:db8:4::/48 dev eth0 mtu lock 9000");
+	IP(s, "sysctl net.ipv6.conf.eth0.mtu=1400");
+	assert_mtus(s, "192.0.2.1", 0, 1500, 1500);
+	assert_mtus(s, "2001:db8:1::1", 0, 1400, 1400);
+	assert_mtus(s, "2001:db8:2::1", 0, 1300, 1300);
+	assert_mtus(s, "2001:db8:3::1", 0, 9000, 1400);
+	assert_mtus(s, "2001:db8:4::1", 0, 9000, 9000);
+	assert_int_equal(fib_router_get_link(s->router, &link), 0);
+	for (link.mtu = 1500; link.mtu <= 1501; link.mtu++) {
+		assert_int_equal(fib_router_set_link(s->router, &link), 0);
+		assert_int_equal(decide(s->router, "2001:db8:1::1").mtu,
+				 link.mtu == 1500 ? 1400 : 1501);
+	}
+}
+
+static void a_new_link_mtu_rewrites_the_unlocked_mtus_of_its_ipv6_paths(void **state)
+{
+	struct script *s = *state;
+	IP(s, "nexthop add id 1 via fd00::2 dev eth0");
+	IP(s, "route add 192.0.2.0/24 nhid 1 mtu 1450");
+	IP(s, "route add 2001:db8:1::/48 nhid 1 mtu 1450");
+	IP(s, "route add 2001:db8:2::/48 dev eth0 mtu 1300");
+	IP(s, "route add 2001:db8:3::/48 dev eth0 mtu lock 1450");
+	IP(s, "route add 2001:db8:4::/48 mtu 1450 nexthop via fd00::2 nexthop via fd00:1::2");
+	for (uint32_t mtu = 1400; mtu <= 2000; mtu += 600) {
+		IP(s, "link set eth0 mtu %u", mtu);
+		assert_mtus(s, "192.0.2.1", 0, 1450, 1450);
+		assert_mtus(s, "2001:db8:1::1", 0, mtu, mtu);
+		assert_mtus(s, "2001:db8:2::1", 0, 1300, 1300);
+		assert_mtus(s, "2001:db8:3::1", 0, 1450, 1450);
+		assert_mtus(s, "2001:db8:4::1", 0, mtu, mtu);
+		assert_mtus(s, "2001:db8:4::1", UINT32_MAX, 1450, 1450);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -111,6 +173,8 @@ int main(void)
 		FIXTURE_TEST(an_exception_follows_the_links_mtu_down_and_up),
 		FIXTURE_TEST(an_exception_stays_with_its_route),
 		FIXTURE_TEST(a_flood_takes_no_more_memory_than_one_report),
+		FIXTURE_TEST(ipv6_has_its_own_link_mtu_until_the_link_gets_a_new_one),
+		FIXTURE_TEST(a_new_link_mtu_rewrites_the_unlocked_mtus_of_its_ipv6_paths),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,7 @@ struct race {
 	struct script *script, *source;
 	struct rng rng;
 	bool may_fail; /* the flows are random, and need not have a way */
+	uint32_t iif;  /* not 0: the flows come in by it, and pass a strict check in its VRF */
 	atomic_bool done;
 	atomic_size_t rounds, wrong;
 	size_t words, released;
@@ -30,7 +31,21 @@ static bool is_wrong(const struct race *race, const struct fib_decision *way)
 {
 	if (way->error)
 		return !race->may_fail;
+	/* The first attribute starts with its length. */
+	if (way->encap && *(const uint16_t *)way->encap->data > way->encap->size)
+		return true;
 	return !way->ifindex || (way->user && *(const uint32_t *)(uintptr_t)way->user != ALIVE);
+}
+
+static size_t count_refused(const struct race *race, const struct fib_flow flows[FLOWS])
+{
+	int verdicts[FLOWS];
+	size_t refused = 0;
+	fib_router_check_source_batch(race->script->router, flows, NULL, FIB_RPF_STRICT, verdicts,
+				      FLOWS);
+	for (size_t i = 0; i < FLOWS; i++)
+		refused += verdicts[i] && !race->may_fail;
+	return refused;
 }
 
 static void *read_router(void *arg)
@@ -40,12 +55,17 @@ static void *read_router(void *arg)
 	struct rng rng = rng_seeded(race->rounds);
 	struct fib_flow flows[FLOWS];
 	struct fib_decision ways[FLOWS + 2];
-	for (size_t i = 0; i < FLOWS; i++)
+	for (size_t i = 0; i < FLOWS; i++) {
 		flows[i] = flow_to(i % 2 ? "192.0.2.1" : "2001:db8::1");
+		flows[i].iif = race->iif;
+		flows[i].src = race->iif ? flows[i].dst : flows[i].src;
+	}
 	for (size_t i = 0; !race->done; i = (i + 1) % FLOWS, race->rounds++) {
 		if (race->may_fail)
 			flows[i] = random_flow(&rng, flows[i].family);
 		flows[i].label = flows[i].src.v4.s_addr += 0x01000000;
+		if (race->iif || race->may_fail)
+			race->wrong += count_refused(race, flows);
 		fib_router_read_lock(router);
 		fib_router_lookup_batch(router, flows, ways, FLOWS);
 		fib_router_lookup(router, &flows[i], &ways[FLOWS]);
@@ -169,6 +189,32 @@ static void traffic_always_finds_the_one_link_that_is_up(void **state)
 	run_race(&(struct race){0}, 0, flap_links);
 }
 
+/* The main table has no route, so a flow that slips out of its VRF finds no way. */
+static void churn_around_a_vrf(struct race *race, uint32_t n)
+{
+	struct script *s = race->script;
+	if (n == 0) {
+		IP(s, "link add red up type vrf table 10");
+		IP(s, "link add pink up type vrf table 10");
+		IP(s, "link set eth0 master red");
+		IP(s, "-6 nexthop add id 1 dev eth0");
+	}
+	IP(s, "-6 nexthop replace id 2 encap ip id %u dst 192.0.2.9 dev eth1", 1 + n % 100);
+	IP(s, "-6 nexthop replace id 3 dev eth2");
+	IP(s, "nexthop replace id 9 group %s type resilient buckets 16", n % 2 ? "1/2/3" : "3,4/1");
+	BOTH(s, "route replace default nhid 9 table 10");
+	IP(s, "link add blue up type vrf table 20");
+	IP(s, "link set eth2 master blue");
+	IP(s, "link set eth1 master %s", n % 2 ? "pink" : "blue");
+	IP(s, "link del blue");
+}
+
+static void a_tenant_is_served_while_other_links_move_between_vrfs(void **state)
+{
+	(void)state;
+	run_race(&(struct race){.iif = ETH(0)}, 0, churn_around_a_vrf);
+}
+
 static void swap_and_resync(struct race *race, uint32_t n)
 {
 	const struct fib_path path = {.ifindex = ETH(n % 4)};
@@ -192,7 +238,7 @@ static void swaps_and_resyncs_leave_no_gap(void **state)
 static void change_anything(struct race *race, uint32_t n)
 {
 	const uint8_t family = n % 2 ? AF_INET : AF_INET6;
-	const struct command change = random_change(&race->rng, family);
+	const struct command change = random_change_with(&race->rng, family, WITH_ALL);
 	const struct fib_flow flow = random_flow(&race->rng, family);
 	run_command(race->script, &change);
 	fib_router_learn_mtu(race->script->router, &flow, 1300 + n % 100, 0);
@@ -226,6 +272,7 @@ int main(void)
 		cmocka_unit_test(next_hops_are_released_only_after_their_readers),
 		cmocka_unit_test(a_route_that_moves_between_tables_and_rules_is_never_missed),
 		cmocka_unit_test(traffic_always_finds_the_one_link_that_is_up),
+		cmocka_unit_test(a_tenant_is_served_while_other_links_move_between_vrfs),
 		FIXTURE_TEST(swaps_and_resyncs_leave_no_gap),
 		cmocka_unit_test(any_change_is_safe_under_readers),
 		FIXTURE_TEST(a_writer_inside_a_read_section_never_waits),

@@ -169,6 +169,74 @@ static void a_link_goes_in_as_many_steps_as_it_has_addresses(void **state)
 	fib_router_destroy(router);
 }
 
+/* VRF @i has one member, and all have the same addresses and routes. */
+static void add_tenant(struct fib_router *router, uint32_t i)
+{
+	const uint32_t vrf = FIRST_LINK + 1 + 2 * i, member = vrf + 1;
+	assert_int_equal(
+		configure_link(router, vrf, (struct fib_link_config){.vrf_table = 1000 + i}), 0);
+	add_link(router, member);
+	assert_int_equal(configure_link(router, member, (struct fib_link_config){.vrf = vrf}), 0);
+	for (int v6 = 0; v6 < 2; v6++) {
+		const uint8_t family = v6 ? AF_INET6 : AF_INET;
+		struct fib_ifaddr address = {.local = nth_host(family, 1), .ifindex = member};
+		address.local.len = v6 ? 64 : 24;
+		assert_int_equal(fib_router_add_address(router, &address), 0);
+		put(router, FIB_VERB_ADD,
+		    (struct fib_rt){
+			    .dst.family = family, .source = address.local, .table = 1000 + i},
+		    (struct fib_path){.gateway = nth_host(family, 2)});
+	}
+}
+
+static void use_tenant(const struct fib_router *router, uint32_t i)
+{
+	const uint32_t member = FIRST_LINK + 2 + 2 * i;
+	for (int v6 = 0; v6 < 2; v6++) {
+		struct fib_flow flow = flow_to(v6 ? "3fff::1" : "203.0.113.1");
+		struct fib_decision way;
+		flow.src = flow.dst;
+		flow.iif = member;
+		assert_int_equal(fib_router_lookup(router, &flow, &way), 0);
+		assert_true(way.ifindex == member && way.table == 1000 + i && way.source_family);
+		assert_int_equal(fib_router_check_source(router, &flow, &way, FIB_RPF_STRICT), 0);
+	}
+}
+
+/* The steps and the table lookups to set up, use and remove @count tenants. */
+static size_t work_for_tenants(uint32_t count, size_t *bytes)
+{
+	struct fib_router *router = new_router(NULL);
+	steps = table_lookups = 0;
+	for (uint32_t i = 0; i < count; i++)
+		add_tenant(router, i);
+	assert_int_equal(fib_router_barrier(router), 0);
+	*bytes = stats_of(router).bytes;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct fib_ifaddr address = {
+			.local = {nth_host(AF_INET6, 1).addr, 64, AF_INET6},
+			.ifindex = FIRST_LINK + 2 + 2 * i};
+		use_tenant(router, i);
+		assert_int_equal(fib_router_remove_address(router, &address), 0);
+		assert_int_equal(fib_router_remove_link(router, address.ifindex - 1), 0);
+		assert_int_equal(fib_router_remove_link(router, address.ifindex), 0);
+	}
+	assert_int_equal(stats_of(router).routes, 0);
+	const size_t work = steps + table_lookups;
+	fib_router_destroy(router);
+	return work;
+}
+
+static void each_of_4096_vrfs_costs_what_each_of_64_does(void **state)
+{
+	size_t few_bytes, many_bytes;
+	(void)state;
+	const size_t few = work_for_tenants(64, &few_bytes);
+	assert_in_range(work_for_tenants(4096, &many_bytes), 4096, 64 * few * 5 / 4);
+	/* Each has two tables. */
+	assert_in_range(many_bytes, 4096, 4096 * (2 * 16384 + 8192));
+}
+
 enum { FIRST_TABLE = 1000, UNUSED_TABLE = 999 };
 
 static struct {
@@ -216,6 +284,27 @@ static void a_change_to_a_table_that_a_flow_does_not_consult_restarts_no_lookup(
 	during_lookup = NULL;
 	assert_int_equal(way.error, 0);
 	assert_int_equal(table_lookups, 2 * 200);
+	fib_router_destroy(race.router);
+}
+
+static void repeat_the_link(void)
+{
+	if (table_lookups < 1000) {
+		add_link(race.router, FIRST_LINK);
+		assert_int_equal(fib_router_set_altnames(race.router, FIRST_LINK, NULL, 0), 0);
+		assert_int_equal(fib_router_expire(race.router, 1), 0);
+	}
+}
+
+static void a_feed_that_polls_and_finds_no_change_restarts_no_lookup(void **state)
+{
+	(void)state;
+	open_race(2);
+	during_lookup = repeat_the_link;
+	const struct fib_decision way = decide(race.router, "100.0.0.1");
+	during_lookup = NULL;
+	assert_int_equal(way.error, 0);
+	assert_int_equal(table_lookups, 2);
 	fib_router_destroy(race.router);
 }
 
@@ -315,6 +404,8 @@ int main(void)
 		cmocka_unit_test(a_link_goes_in_as_many_steps_as_it_has_addresses),
 		cmocka_unit_test(
 			a_change_to_a_table_that_a_flow_does_not_consult_restarts_no_lookup),
+		cmocka_unit_test(each_of_4096_vrfs_costs_what_each_of_64_does),
+		cmocka_unit_test(a_feed_that_polls_and_finds_no_change_restarts_no_lookup),
 		cmocka_unit_test(a_route_that_moves_to_a_table_already_consulted_is_found),
 		cmocka_unit_test(any_change_frees_what_is_due_in_every_table_and_visits_no_other),
 		cmocka_unit_test(small_tables_come_down_to_their_routes_without_a_call),

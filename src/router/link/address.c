@@ -102,8 +102,9 @@ int fib__address_replace(struct fib_router *router, struct link *link, struct fi
 	struct fib_ifaddr changed = same->info;
 	changed.metric = info.metric;
 	changed.user = info.user;
-	changed.flags =
-		(changed.flags & ~(uint32_t)ADDRESS_OPTIONS) | (info.flags & ADDRESS_OPTIONS);
+	const uint32_t taken =
+		info.local.family == AF_INET ? FIB_IFADDR_DEPRECATED : ADDRESS_OPTIONS;
+	changed.flags = (changed.flags & ~taken) | (info.flags & taken);
 	const int error = fib__connected_change(router, link, same, &changed);
 	if (!error)
 		same->stale = false;

@@ -100,8 +100,9 @@ static int judge(const struct fib_router *router, const struct source_check *che
 }
 
 /* Return: whether it takes the route to the source to tell; if not, *@result is set. */
-static bool plan(const struct fib_router *router, const struct fib_flow *flow, enum fib_rpf mode,
-		 uint32_t link_flags, struct source_check *check, int *result)
+static bool plan(const struct fib_router *router, const struct fib_flow *flow,
+		 const struct fib_decision *forward, enum fib_rpf mode, uint32_t link_flags,
+		 struct source_check *check, int *result)
 {
 	*result = 0;
 	if (mode == FIB_RPF_LINK && flow->family == AF_INET6)
@@ -112,8 +113,10 @@ static bool plan(const struct fib_router *router, const struct fib_flow *flow, e
 		return true;
 	if (check->accepts_local)
 		return false;
-	/* Until the rules first change, Linux asks only whether the source is its own. */
-	if (!FOLLOW(router->families[0].merged))
+	/* Linux asks only whether the source is its own, until the rules change or it may redirect.
+	 */
+	if (!FOLLOW(router->families[0].merged) ||
+	    (forward && forward->type == FIB_TYPE_UNICAST && forward->ifindex == flow->iif))
 		return true;
 	*result = fib_locals_lookup4(router->locals, flow->src.v4) ? -EINVAL : 0;
 	return false;
@@ -137,8 +140,9 @@ static void check_chunk(const struct fib_router *router, const struct fib_flow *
 		}
 		const uint32_t flags = FOLLOW(in->flags);
 		checks[count] = (struct source_check){.in = in, .index = (uint8_t)i};
-		if (plan(router, &flows[i], mode, flags, &checks[count], &out[i]))
-			reverse(&flows[i], in, flags, forward ? &forward[i] : NULL, &back[count++]);
+		const struct fib_decision *way = forward ? &forward[i] : NULL;
+		if (plan(router, &flows[i], way, mode, flags, &checks[count], &out[i]))
+			reverse(&flows[i], in, flags, way, &back[count++]);
 	}
 	if (count)
 		fib__decide_chunk(router, back, ways, routes, count);
