@@ -73,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size <= PREAMBLE || size - PREAMBLE > FRAME_MAX)
 		return 0;
 
-	struct packet packet = {.frame = malloc(size - PREAMBLE), .size = size - PREAMBLE};
+	uint8_t *frame = malloc(size - PREAMBLE);
+	struct packet packet = {.frame = frame, .size = size - PREAMBLE};
 	struct fib_flow flow;
 
 	memcpy(packet.frame, data + PREAMBLE, packet.size);
@@ -83,6 +84,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		mend(&packet);
 	if (packet_parse(&packet, &flow) == FORWARDED)
 		pass_on(&packet, &flow, get16(data + 1));
-	free(packet.frame);
+	free(frame);
 	return 0;
 }

@@ -46,7 +46,7 @@ static inline bool packet_is_ip4(const struct packet *packet)
 }
 
 /*
- * Check the headers, cut off priority tags and the link's padding, and describe the packet in
+ * Check the headers, move @frame past priority tags, cut off the link's padding, and describe the packet in
  * @flow. Return: FORWARDED if it is sound so far, MALFORMED, BAD_OFFLOAD, or FOR_HOST if what the
  * tags hid is not IP. The calls below take a sound packet.
  */

@@ -10,7 +10,8 @@ source "${BASH_SOURCE%/*}/probes.sh"
 readonly TRANSIT=(@2.2 @9.2)
 
 send_transit() {
-	both "${TRANSIT[@]}" | on p lab-send --count 4 a $ROUTER_MAC
+	expand "${TRANSIT[@]}"
+	feed on p lab-send --count 4 a $ROUTER_MAC
 }
 
 kernel_gets_transit() {

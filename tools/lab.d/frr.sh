@@ -74,6 +74,9 @@ case_frr() {
 		check "IPv$family: traffic follows a change" served_by $family h3
 	done
 
+	ip -n r route add local 203.0.113.0/24 dev lo
+	check "a local route that FRR does not send still leads to the host" pings h1 203.0.113.9
+
 	configure 'no fpm address'
 	await says '^$' on r ss -Htn state established sport 2620
 	configure "no $(static_route 4 10.0.3.2)"

@@ -39,7 +39,7 @@ link_local() {
 	local interface
 	for interface in a c; do
 		probe $interface 'from=fe80::2 to=2001:db8:0:'{1,2,3,6,7,8,9}'::2 ttl='{1,9}
-	done
+	done | sed -E 's/ \[[^]]* icmp=137[^]]*\]//' # fibrouter sends no redirects
 }
 
 about_errors() {
@@ -67,7 +67,8 @@ errors() {
 filtered() {
 	setting r ipv4/conf/all/rp_filter "$1"
 	setting r ipv4/conf/a/rp_filter "$2"
-	probe a 'from=@'{1.2,4.2,5.2,6.2,9.2,3.1}' to=@2.2' 'from=@5.2 to=@9.2' | sed "s/^/$1$2 /"
+	probe a 'from=@'{1.2,4.2,5.2,6.2,9.2,3.1}' to=@2.2' 'from=10.0.5.2 to=10.0.9.2' |
+		sed "s/^/$1$2 /"
 }
 
 unfiltered() { filtered 0 0; }
@@ -137,7 +138,7 @@ check_resilient() {
 	check "IPv$1: a resilient group uses its 8 members" spreads "$1" 8 /run/before
 	ip -n r nexthop del id "${1}3"
 	await spreads "$1" 7 /run/after
-	says '^m3$' moved || fail "IPv$1: the flows of other members moved"
+	[[ $(moved) == m3 ]] || fail "IPv$1: these lost flows: $(moved)"
 	echo "ok: IPv$1: removing one moves only its own flows"
 }
 

@@ -7,23 +7,40 @@ readonly ROUTER_MAC=02:00:00:00:00:01 HOST_MAC=02:00:00:00:00:02
 readonly KERNEL_DROPS='IpInAddrErrors IpExtInNoRoutes Ip6InAddrErrors Ip6InNoRoutes'
 readonly KERNEL_TAKES='IpInUnknownProtos Ip6InUnknownProtos'
 
-# both [LINE]...: these lines, or standard input. A line with @N.H (host H on network N), @N.H/ (the
-# same with its length) or @N (the network) comes once for each family.
-both() {
-	if (($#)); then
-		printf '%s\n' "$@" | both
-		return
-	fi
-	sed -E '/@/!b; h
-		s|(@[0-9.]+/)|\124|g; s|@([0-9]+\.[0-9]+)|10.0.\1|g; s|@([0-9]+)|10.0.\1.0/24|g; p; g
-		s|(@[0-9.]+/)|\164|g; s|@([0-9]+)\.([0-9]+)|2001:db8:0:\1::\2|g
-		s|@([0-9]+)|2001:db8:0:\1::/64|g'
+# expand [LINE]...: put these lines, or standard input, in the array "lines". One that has @N.H (host
+# H on network N), @N.H/ (the same with its length) or @N (the network) comes once for each family.
+# It starts no process, since that is slow in a guest.
+expand() {
+	local given=("$@") line v4 v6 word network host
+	(($#)) || mapfile -t given
+	lines=()
+	for line in "${given[@]}"; do
+		v4=$line v6=$line
+		while [[ $v4 =~ @([0-9]+)(\.([0-9]+))?(/)? ]]; do
+			word=${BASH_REMATCH[0]} network=${BASH_REMATCH[1]} host=${BASH_REMATCH[3]}
+			if [[ $host && $word != */ ]]; then
+				v4=${v4/"$word"/10.0.$network.$host} v6=${v6/"$word"/2001:db8:0:$network::$host}
+			else
+				v4=${v4/"$word"/10.0.$network.${host:-0}/24} v6=${v6/"$word"/2001:db8:0:$network::$host/64}
+			fi
+		done
+		lines+=("$v4")
+		[[ $v6 == "$v4" ]] || lines+=("$v6")
+	done
 }
 
-# configure [COMMAND]...: give r these commands of ip, or those on standard input, through both.
+# feed COMMAND...: run it with the lines that expand made as its input.
+feed() {
+	local text
+	printf -v text '%s\n' "${lines[@]}"
+	"$@" <<<"${text%?}"
+}
+
+# configure [COMMAND]...: give r these commands of ip, or those on standard input, expanded.
 # shellcheck disable=SC2120 # the cases pass commands
 configure() {
-	both "$@" | ip -n r -batch -
+	expand "$@"
+	feed ip -n r -batch -
 }
 
 probed_nodes() {
@@ -45,18 +62,18 @@ probed_links() {
 			"address add "{"@$network.1/",fe80::1/64}" dev $name"
 	done | configure
 	printf 'link set dev %s up\n' "${@%%:*}" | ip -n p -batch -
-	await says '^$' ip -n r address show tentative
+	await says '^$' ip -n r -6 address show tentative
 	for link; do
 		IFS=: read -r name network vrf <<<"$link"
 		printf "neigh add %s dev $name lladdr $HOST_MAC nud permanent\n" "@$network.2" fe80::2
 	done | configure
 }
 
-# probe INTERFACE [PROBE]...: these or standard input, through both. The interface must have a route
-# to @2.2. Linux's redirects are left out, since fibrouter sends none.
+# probe INTERFACE [PROBE]...: these or standard input, expanded. The interface must have a route
+# to @2.2.
 probe() {
-	both "${@:2}" | on p lab-probe "$1" 'from=2001:db8:0:1::2 to=2001:db8:0:2::2' |
-		sed -E 's/ \[[^]]* icmp=137[^]]*\]//'
+	expand "${@:2}"
+	feed ip netns exec p lab-probe "$1" 'from=2001:db8:0:1::2 to=2001:db8:0:2::2'
 }
 
 # grows_by NUMBER 'STATISTIC...' COMMAND...: these counters of r's kernel, while the command runs.
@@ -69,20 +86,22 @@ grows_by() {
 
 # probe_each INTERFACE ADDRESS...: with a protocol that no kernel has.
 probe_each() {
-	local from to
+	local from to probes=()
 	for to in "${@:2}"; do
 		case $to in
 		@*) from=@1.2 ;;
 		*:*) from=2001:db8:0:1::2 ;;
 		*) from=10.0.1.2 ;;
 		esac
-		echo "from=$from to=$to protocol=254"
-	done | probe "$1"
+		probes+=("from=$from to=$to protocol=254")
+	done
+	probe "$1" "${probes[@]}"
 }
 
 # delivers INTERFACE ADDRESS...: r's kernel takes in the packet for each.
 delivers() {
-	grows_by "$(both "${@:2}" | wc -l)" "$KERNEL_TAKES" probe_each "$@"
+	expand "${@:2}"
+	grows_by ${#lines[@]} "$KERNEL_TAKES" probe_each "$@"
 }
 
 # hides INTERFACE ADDRESS...: r's kernel neither takes in nor drops any.
@@ -100,9 +119,16 @@ ask_linux() {
 	kernel_forwarding r 0
 }
 
-# record FUNCTION: keep what it prints, for shows.
+declare -A answers # fibrouter's last answer to each probe
+
+# record FUNCTION: keep what it prints.
 record() {
-	"$1" >"/run/$1.fibrouter"
+	local line
+	"$1" >"/run/$1.fibrouter" || return
+	while read -r line; do
+		line+=' '
+		answers[${line%%: *}]=${line#*: }
+	done <"/run/$1.fibrouter"
 }
 
 answers_as_linux() {
@@ -118,18 +144,13 @@ check_as_linux() {
 # shows CLAIM 'INTERFACE PROBE' [PATTERN]...: fibrouter's recorded answer is one packet for each
 # pattern. This guards against a network in which Linux too does nothing.
 shows() {
-	local pattern answer=
+	local pattern expected='' line
 	for pattern in "${@:3}"; do
-		answer+=" [[]${pattern}[^]]*[]]"
+		expected+="[[]${pattern}[^]]*[]] "
 	done
-	both "$2:" | awk -v answer="^$answer\$" '
-		NR == FNR { unseen[$0]; wanted[$0]; next }
-		{ for (probe in wanted) if (index($0, probe) == 1) {
-			print
-			delete unseen[probe]
-			if (substr($0, length(probe) + 1) !~ answer) wrong = 1
-		} }
-		END { for (probe in unseen) wrong = 1; exit wrong }' - /run/*.fibrouter >/run/check.out ||
-		fail "$1"
+	expand "$2"
+	for line in "${lines[@]}"; do
+		[[ ${answers[$line]-unsent} =~ ^$expected$ ]] || fail "$1: $line: ${answers[$line]-unsent}"
+	done
 	echo "ok: $1"
 }

@@ -45,17 +45,17 @@ traffic() {
 			'from=@1.2 to=@'{1,2}'.1 protocol=254' 'from=@3.1 to=@2.2' \
 			'from=2001:db8:0:1::2 to=2001:db8:0:'{3::1,4::2}
 	done
-	probe red1 'from=@1.2 to=@'{3,4,5}.2{,' ttl=1'} 'from=@1.2 to=@5.2 payload=1400'
+	probe red1 'from=@1.2 to=@'{3,4,5}.2{,' ttl=1'}
 }
 
-# Linux 6.1 sends the first two errors out of a link that the packet did not come by.
+# Linux 6.1 sends some of these errors out of a link that the packet did not come by, and builds MPLS.
 unlike_linux() {
-	probe red1 'from=@1.2 to=@3.2 payload=1400' 'from=fe80::2 to=2001:db8:0:'{2,3}::2 \
+	probe red1 'from=@1.2 to=@'{3,5}'.2 payload=1400' 'from=fe80::2 to=2001:db8:0:'{2,3}::2 \
 		'from=@1.2 to=@'{6,8}.2
 }
 
 check_probes() {
-	local port
+	local port network
 	check_as_linux "VRFs and leaks" traffic
 	for port in red blue; do
 		shows "$port's packets stay in $port" "${port}1 from=@1.2 to=@2.2" "${port}2 "
@@ -66,8 +66,10 @@ check_probes() {
 	shows "or to its link" 'red1 from=@1.2 to=@5.2' 'blue3 .* ttl=8'
 
 	record unlike_linux
-	shows "an error after a leak goes back to red" 'red1 from=@1.2 to=@3.2 payload=1400' \
-		'red1 [^ ]*1[.:]+1 > .* icmp=[0-9/]*/1300'
+	for network in 3 5; do
+		shows "an error after a leak to network $network goes back to red" \
+			"red1 from=@1.2 to=@$network.2 payload=1400" 'red1 [^ ]*1[.:]+1 > .* icmp=[0-9/]*/1300'
+	done
 	shows "a link-local source does not leak" 'red1 from=fe80::2 to=2001:db8:0:3::2' \
 		'red1 .* icmp=1/2/0'
 	shows "a loop of leaks ends" 'red1 from=@1.2 to=@6.2'
@@ -99,18 +101,28 @@ add_host() {
 	nodes "$1"
 	configure "link add name ${1}11 master $1 up type veth peer name r netns $1" \
 		"address add @11.1/ dev ${1}11"
-	both 'link set dev r up' 'address add @11.2/ dev r' 'route add default via @11.1' |
-		ip -n "$1" -batch -
+	expand 'link set dev r up' 'address add @11.2/ dev r' 'route add default via @11.1'
+	feed ip -n "$1" -batch -
 }
 
-# reaches TENANT OTHER: the tenant's host answers the probes, and the other's gets none.
+# reaches TENANT: its host gets the probes of both families.
 reaches() {
+	probe_each "${1}1" @11.2 &&
+		says 'IpInUnknownProtos +[1-9].*Ip6InUnknownProtos +[1-9]' on "$1" nstat -asz '*InUnknownProtos'
+}
+
+# takes TENANT: how many probes its host has had.
+takes() {
+	statistic "$1" IpInUnknownProtos Ip6InUnknownProtos
+}
+
+check_hosts() {
 	local before
-	before=$(statistic "$2" IpInUnknownProtos Ip6InUnknownProtos)
-	probe_each "${1}1" @11.2 >/dev/null || return
-	(($(statistic "$2" IpInUnknownProtos Ip6InUnknownProtos) == before)) ||
-		fail "$1's packets came to $2"
-	(($(statistic "$1" IpInUnknownProtos) > 0 && $(statistic "$1" Ip6InUnknownProtos) > 0))
+	check "red's host is found in red" reaches red
+	(($(takes blue) == 0)) || fail "red's packets came to blue"
+	before=$(takes red)
+	check "and blue's, with the same addresses, in blue" reaches blue
+	(($(takes red) == before)) || fail "blue's packets came to red"
 }
 
 case_tenants() {
@@ -123,8 +135,7 @@ case_tenants() {
 	check_probes
 	check_labels
 	! is_real_root || check_kernel
-	check "red's neighbour is found in red" reaches red blue
-	check "and blue's, with the same addresses, in blue" reaches blue red
+	check_hosts
 
 	configure 'link set dev red1 master blue'
 	check "a link that changes VRF takes its traffic along" \
