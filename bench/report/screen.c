@@ -53,7 +53,7 @@ static void write_losses(FILE *out, const struct digest *digest)
 {
 	if (!digest->cases)
 		return;
-	fprintf(out, "%s: DPDK wins %zu of %zu timed cases", digest->family, digest->losses,
+	fprintf(out, "%s: DPDK wins %zu of %zu cases", digest->family, digest->losses,
 		digest->cases);
 	if (digest->losses)
 		fprintf(out, ", by up to %.1fx (%s)", digest->worst.factor,

@@ -14,7 +14,7 @@ const struct study studies[STUDIES] = {
 		"Vincent Bernat measured Linux in 2017. IPv4 took 50 ns at depth 6 with 500,000 "
 		"routes, and IPv6 450 ns at depth 40 with 40,000.",
 		.input = "an even sample",
-		.answers = {{"time", "time per lookup"},
+		.answers = {{"time", "time per lookup", {.is_linear = false}},
 			    {"depth", "maximum depth", {.is_linear = true}}},
 	},
 	{

@@ -141,8 +141,7 @@ static struct digest *digest_for(struct summary *summary, const char *input, enu
 	summary->digests =
 		cli_need(reallocarray(summary->digests, summary->count + 1, sizeof(*digest)));
 	digest = &summary->digests[summary->count++];
-	*digest = (struct digest){.input = input};
-	strcpy(digest->family, strncmp(input, "IPv6", 4) ? "IPv4" : "IPv6");
+	*digest = (struct digest){input, .family = strncmp(input, "IPv6", 4) ? "IPv4" : "IPv6"};
 	return digest;
 }
 

@@ -25,8 +25,7 @@ struct comparison {
 
 /* What was measured on one table of routes. */
 struct digest {
-	const char *input;
-	char family[sizeof("IPv4")];
+	const char *input, *family;
 	const struct sheet *sheets[PARTS];
 	struct comparison *lines;
 	size_t line_count;

@@ -42,7 +42,7 @@ check_verdicts() {
 		slowest update   100 ns  98.0 ns  level
 		memory         1.00 KiB 20.0 KiB  20x smaller
 
-		IPv4: DPDK wins 2 of 5 timed cases, by up to 3.0x (reader, hot).
+		IPv4: DPDK wins 2 of 5 cases, by up to 3.0x (reader, hot).
 		Lookups are per address, and means over random, routed and hot traffic.
 		--full prints every case, and --help lists more experiments.
 	SCREEN
@@ -62,7 +62,7 @@ check_verdicts() {
 }
 
 check_screen() {
-	"$fibbench" --quick >screen.txt 2>progress.txt
+	"$fibbench" --quick --rounds 1 >screen.txt 2>progress.txt
 	[[ $(wc -l <progress.txt) == 4 ]] || fail "progress is not a line an experiment"
 	[[ $(wc -l <screen.txt) -le 24 ]] || fail "too many lines: $(cat screen.txt)"
 	figure=' +[0-9.]+ [^ ]+'
@@ -74,9 +74,9 @@ check_screen() {
 	done
 	[[ $HAVE_DPDK == 1 ]] || grep -q '^dpdk is left out: .' screen.txt || fail "no word of DPDK"
 
-	"$fibbench" --quick -4 --peers none --traffic hot >screen.txt 2>progress.txt
+	"$fibbench" --quick --rounds 1 -4 --engine flat --peers none --traffic hot >screen.txt 2>progress.txt
 	grep -qE "^inline lookup, hot$figure\$" screen.txt || fail "$(cat screen.txt)"
-	"$fibbench" --quick -4 --peers none --full >table.txt
+	"$fibbench" --quick --rounds 1 -4 --engine flat --peers none --full >table.txt
 	grep -q '^  reader, hot ' table.txt || fail "--full does not print each case"
 	! grep -E '≥|≤|target' table.txt || fail "targets that nobody asked for"
 }
@@ -96,7 +96,7 @@ check_lead() {
 	widths=$(sed -nE 's/^<rect x.* width="([0-9.]+)".*/\1/p' known/summary.svg | xargs)
 	[[ $widths == "14.0 14.0 31.0 124.0 1.0 124.0 124.0 82.7 6.2 124.0" ]] || fail "bars: $widths"
 
-	run size threads addresses -4 --threads 2 --peers none --engine radix
+	run size threads addresses -4 --rounds 1 --threads 2 --peers none --engine radix
 	# Two tables of each experiment are enough to choose from, and quicker to draw.
 	jq '.sheets |= map(select(.input | test("sample|empty|, (100|1000) routes|^IPv4$")))' \
 		run.json >studies.json
