@@ -97,9 +97,10 @@ check_lead() {
 	[[ $widths == "14.0 14.0 31.0 124.0 1.0 124.0 124.0 82.7 6.2 124.0" ]] || fail "bars: $widths"
 
 	run size threads addresses -4 --rounds 1 --threads 2 --peers none --engine radix
-	# Two tables of each experiment are enough to choose from, and quicker to draw.
-	jq '.sheets |= map(select(.input | test("sample|empty|, (100|1000) routes|^IPv4$")))' \
-		run.json >studies.json
+	# Two tables of each experiment are enough to choose from. On a busy machine a time less its
+	# dry run may be negative, and would not be drawn.
+	jq '.sheets |= map(select(.input | test("sample|empty|, (100|1000) routes|^IPv4$"))) |
+		.sheets[].rows[].value |= fabs + 1' run.json >studies.json
 	"$fibbench" show studies.json --plot studies >/dev/null
 	[[ $(leading_images studies) == \
 		"$(echo {size-{time,depth},threads-time,addresses-{hit,miss}}-IPv4.svg)" ]] ||
