@@ -115,7 +115,7 @@ static bool is_from_neighbour(const struct script *s, const struct fib_flow *flo
 		back.oif = flow->iif;
 		fib_router_lookup(s->router, &back, &way);
 	}
-	return !way.error && way.type == FIB_TYPE_UNICAST && !way.gateway_family;
+	return !way.error && way.ifindex == flow->iif && !way.gateway_family;
 }
 
 static int check_source(const struct script *s, const struct fib_flow *flow,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "fibctl/batch/attributes.h"
+#include "fibctl/batch/names.h"
 
 #define MAX_MTU (UINT16_MAX - 15)
 
@@ -133,13 +134,15 @@ uint32_t take_realms(struct script *s)
 	const uint32_t from =
 		slash ? parse_number(s, word, (size_t)(slash - word), 0, UINT16_MAX) : 0;
 
-	return from << 16 | parse_number(s, to, strlen(to), 0, UINT16_MAX);
+	return from << 16 |
+	       (strcmp(to, realm_names->name) ? parse_number(s, to, strlen(to), 0, UINT16_MAX) : 0);
 }
 
 void print_realms(const struct script *s, uint32_t realms)
 {
 	if (realms >> 16)
-		fprintf(s->out, "realms %u/%u ", realms >> 16, realms & UINT16_MAX);
+		fprintf(s->out, "realms %u/%s ", realms >> 16,
+			name_of(realm_names, realms & UINT16_MAX).text);
 	else if (realms)
 		fprintf(s->out, "realm %u ", realms);
 }

@@ -21,6 +21,7 @@ const struct named table_names[] = {
 	{"default", FIB_RT_DEFAULT}, {"main", FIB_RT_MAIN}, {"local", FIB_RT_LOCAL}, {0},
 };
 
+const struct named realm_names[] = {{"cosmos", 0}, {0}};
 const struct named group_names[] = {{"default", 0}, {0}};
 
 const struct named protocol_names[] = {

@@ -18,7 +18,7 @@ struct named {
 };
 
 extern const struct named type_names[], table_names[], protocol_names[], scope_names[], tos_names[],
-	ip_protocol_names[], group_names[];
+	ip_protocol_names[], group_names[], realm_names[];
 
 /* Read the next word if it is among @names. */
 bool accept_named(struct script *s, const struct named *names, uint32_t *value);

@@ -9,10 +9,9 @@
 #include "fibctl/batch/encap.h"
 #include "fibctl/batch/route.h"
 
-#define MAX_WEIGHT 256
-/* Timers are kept as rtnetlink has them. */
-#define TICKS_PER_SECOND   100
-#define DEFAULT_IDLE_TIMER (120 * TICKS_PER_SECOND)
+#define MAX_WEIGHT	   256
+#define DEFAULT_IDLE_TIMER 120
+#define MAX_TIMER	   (UINT32_MAX / 100) /* seconds, which rtnetlink carries in hundredths */
 
 /* What a command says of a resilient group. */
 struct resilience {
@@ -71,12 +70,10 @@ static bool read_resilience(struct script *s, struct fib_nexthop *group, struct 
 	} else if (given->is_named && accept_word(s, "buckets")) {
 		group->bucket_count = take_number(s, 0, FIB_MAX_BUCKETS);
 	} else if (given->is_named && accept_word(s, "idle_timer")) {
-		group->idle_timer =
-			TICKS_PER_SECOND * take_number(s, 0, UINT32_MAX / TICKS_PER_SECOND);
+		group->idle_timer = take_number(s, 0, MAX_TIMER);
 		given->has_idle_timer = true;
 	} else if (given->is_named && accept_word(s, "unbalanced_timer")) {
-		group->unbalanced_timer =
-			TICKS_PER_SECOND * take_number(s, 0, UINT32_MAX / TICKS_PER_SECOND);
+		group->unbalanced_timer = take_number(s, 0, MAX_TIMER);
 		given->has_unbalanced_timer = true;
 	} else {
 		return false;
@@ -167,8 +164,7 @@ static void print_group(const struct script *s, const struct fib_nexthop *group)
 	if (!group->bucket_count)
 		return;
 	fprintf(s->out, "type resilient buckets %u idle_timer %u unbalanced_timer %u ",
-		group->bucket_count, group->idle_timer / TICKS_PER_SECOND,
-		group->unbalanced_timer / TICKS_PER_SECOND);
+		group->bucket_count, group->idle_timer, group->unbalanced_timer);
 	if (!s->prints_commands)
 		fputs("unbalanced_time 0 ", s->out);
 }

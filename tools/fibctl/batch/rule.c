@@ -247,7 +247,8 @@ static void print_action(const struct script *s, const struct fib_policy *policy
 		fprintf(s->out, " suppress_ifgroup %s",
 			name_of(group_names, policy->suppress_group).text);
 	if (policy->realms >> 16)
-		fprintf(s->out, " realms %u/%u", policy->realms >> 16, policy->realms & UINT16_MAX);
+		fprintf(s->out, " realms %u/%s", policy->realms >> 16,
+			name_of(realm_names, policy->realms & UINT16_MAX).text);
 	else if (policy->realms)
 		fprintf(s->out, " realms %u", policy->realms);
 	if (policy->action == FIB_ACTION_GOTO)

@@ -7,7 +7,6 @@
 
 #include "fibctl/batch/device.h"
 #include "fibctl/batch/names.h"
-#include "kernel/host.h"
 
 /* A change passes along at most this many links that are stacked on each other. */
 #define MAX_ROUNDS 16
@@ -57,20 +56,16 @@ static int note_dead_paths(void *links, const struct fib_rt *route)
 
 static void read_links(const struct fib_router *kernel, struct links *links)
 {
-	size_t count;
-	struct kernel_link *details = kernel_links(&count);
-
-	*links = (struct links){0};
+	*links = (struct links){.details = kernel_links_read()};
 	check_listing(fib_router_each_link(kernel, note_link, links));
 	for (size_t i = 0; i < links->count; i++)
 		fib_router_get_link_config(kernel, links->at[i].link.ifindex, &links->at[i].config);
-	for (size_t i = 0; i < count; i++) {
-		struct noted_link *noted = find(links, details[i].ifindex);
+	for (size_t i = 0; i < links->details.count; i++) {
+		struct noted_link *noted = find(links, links->details.at[i].ifindex);
 
 		if (noted)
-			noted->details = details[i];
+			noted->details = links->details.at[i];
 	}
-	free(details);
 	check_listing(fib_router_each_route(kernel, 0, 0, note_dead_paths, links));
 }
 
@@ -146,22 +141,6 @@ static void write_master(struct writer *w, const struct noted_link *noted)
 		attempt(w);
 }
 
-struct altnames {
-	struct writer *writer;
-	uint32_t ifindex;
-};
-
-static int write_altname(void *ctx, const char *name)
-{
-	const struct altnames *names = ctx;
-	struct writer *w = names->writer;
-
-	say(w, "link property add dev %s altname %s", device_word(w->model, names->ifindex).text,
-	    link_word(w->model, name).text);
-	require(w);
-	return 0;
-}
-
 /* Say what the model's link lacks. Return: whether there is anything. */
 static bool say_changes(struct writer *w, const struct noted_link *noted, bool is_final)
 {
@@ -209,39 +188,64 @@ static void converge(struct writer *w, const struct links *links, bool is_final)
 			report_omission(w, "other links do not allow it");
 }
 
-static void write_setting(struct writer *w, unsigned int version, const char *owner,
-			  const char *name, int in_model)
+/* @owner is a link's name, "all" or "default". */
+static int read_setting(unsigned int version, const char *owner, const char *name, int fallback)
 {
-	const bool is_odd = strcmp(link_word(w->model, owner).text, owner) != 0;
-	const char *quote = is_odd ? "\"" : "";
-	char path[96], dotless[FIB_NAME_SIZE];
+	char path[96];
 
 	snprintf(path, sizeof(path), "net/ipv%u/conf/%s/%s", version, owner, name);
+	return kernel_setting(path, fallback);
+}
+
+static void write_setting(struct writer *w, unsigned int version, const char *owner,
+			  const char *name, int value)
+{
+	const char *quote = strcmp(link_word(w->model, owner).text, owner) != 0 ? "\"" : "";
+	char dotless[FIB_NAME_SIZE];
+
 	snprintf(dotless, sizeof(dotless), "%s", owner);
 	for (char *dot; (dot = strchr(dotless, '.'));)
 		*dot = '/';
-
-	int value = kernel_setting(path, in_model);
-	if (strcmp(name, "mtu") != 0)
-		value = value < 0 ? -1 : (value > 2 ? 2 : value);
-	if (value == in_model)
-		return;
 	say(w, "sysctl %snet.ipv%u.conf.%s.%s=%d%s", quote, version, dotless, name, value, quote);
 	require(w);
 }
 
-static void write_conf(struct writer *w, const char *owner, struct conf in_model)
+static void write_conf(struct writer *w, const char *owner, struct conf in_model, bool needs_ipv6)
 {
-	for (enum conf_id id = 0; id < CONF_COUNT; id++)
-		write_setting(w, conf_settings[id].version, owner, conf_settings[id].name,
-			      in_model.of[id]);
+	for (enum conf_id id = 0; id < CONF_COUNT; id++) {
+		const struct conf_setting *setting = &conf_settings[id];
+		const int least = setting->all == ALL_UNLESS_ZERO ? -1 : 0;
+		int value = read_setting(setting->version, owner, setting->name, in_model.of[id]);
+
+		/* Values beyond these mean no more than they do. */
+		value = value < least ? least : (value > 2 ? 2 : value);
+		if (id == CONF_DISABLE_IPV6 && needs_ipv6)
+			value = 0;
+		if (value != in_model.of[id])
+			write_setting(w, setting->version, owner, setting->name, value);
+	}
+}
+
+static void write_details(struct writer *w, const struct noted_link *noted)
+{
+	const struct link_state now = link_state(w->model, noted->link.ifindex);
+
+	for (size_t i = 0; i < noted->details.altname_count; i++) {
+		say(w, "link property add dev %s altname %s",
+		    link_word(w->model, now.link.name).text,
+		    link_word(w->model, noted->details.altnames[i]).text);
+		require(w);
+	}
+	write_conf(w, now.link.name, now.device.conf, noted->must_run);
+	if (noted->config.mtu6 && noted->config.mtu6 < now.link.mtu)
+		write_setting(w, 6, now.link.name, "mtu", (int)noted->config.mtu6);
 }
 
 void write_links(struct writer *w, struct links *links)
 {
 	read_links(w->kernel, links);
-	write_conf(w, "all", w->model->conf_all);
-	write_conf(w, "default", w->model->conf_default);
+	write_conf(w, "all", w->model->conf_all, false);
+	write_conf(w, "default", w->model->conf_default, false);
 	for (size_t i = 0; i < links->count; i++)
 		make_link(w, links, &links->at[i]);
 	if (kernel_setting("net/vrf/strict_mode", 0)) {
@@ -251,18 +255,18 @@ void write_links(struct writer *w, struct links *links)
 	for (size_t i = 0; i < links->count; i++)
 		write_master(w, &links->at[i]);
 	converge(w, links, false);
-	for (size_t i = 0; i < links->count; i++) {
-		const struct link_state now = link_state(w->model, links->at[i].link.ifindex);
-
-		fib_router_each_altname(w->kernel, now.link.ifindex, write_altname,
-					&(struct altnames){w, now.link.ifindex});
-		write_conf(w, now.link.name, now.device.conf);
-		write_setting(w, 6, now.link.name, "mtu", (int)now.link.mtu);
-	}
+	for (size_t i = 0; i < links->count; i++)
+		write_details(w, &links->at[i]);
 }
 
 void finish_links(struct writer *w, struct links *links)
 {
+	for (size_t i = 0; i < links->count; i++)
+		if (links->at[i].must_run)
+			write_conf(w, links->at[i].link.name,
+				   link_state(w->model, links->at[i].link.ifindex).device.conf,
+				   false);
 	converge(w, links, true);
+	kernel_links_free(&links->details);
 	free(links->at);
 }

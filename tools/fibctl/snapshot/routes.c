@@ -95,7 +95,7 @@ static const struct fib_rt *find_same(struct writer *w, const struct route_list 
 static int route_to_gateway(struct writer *w, const char *verb, const struct fib_path *path,
 			    uint32_t table)
 {
-	say(w, "route %s %s dev %s table %u metric 1 # only to let the gateway pass", verb,
+	say(w, "route %s %s dev %s table %u metric 1 # only for the gateway check", verb,
 	    address_word(&path->gateway).text, device_word(w->model, path->ifindex).text, table);
 	return attempt(w);
 }

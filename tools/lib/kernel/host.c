@@ -79,16 +79,25 @@ static uint32_t u32_of(const struct nlattr *attribute)
 		       : 0;
 }
 
-struct links {
-	struct kernel_link *at;
-	size_t count;
-};
+static int take_altname(const struct nlattr *attribute, void *ctx)
+{
+	const size_t size = mnl_attr_get_payload_len(attribute);
+	struct kernel_link *link = ctx;
+
+	if (mnl_attr_get_type(attribute) == IFLA_ALT_IFNAME && size <= FIB_NAME_SIZE) {
+		link->altnames = cli_grow(link->altnames, link->altname_count, FIB_NAME_SIZE);
+		snprintf(link->altnames[link->altname_count++], FIB_NAME_SIZE, "%.*s", (int)size,
+			 mnl_attr_get_str(attribute));
+	}
+	return MNL_CB_OK;
+}
 
 static int take_link(const struct nlmsghdr *message, void *ctx)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
 	const struct nlattr *info = of_link(message, IFLA_LINKINFO);
 	const struct nlattr *kind = inside(info, IFLA_INFO_KIND);
+	const struct nlattr *properties = of_link(message, IFLA_PROP_LIST);
 	const struct nlattr *mode = of_link(message, IFLA_LINKMODE);
 	struct kernel_link link = {
 		.ifindex = (uint32_t)header->ifi_index,
@@ -96,7 +105,7 @@ static int take_link(const struct nlmsghdr *message, void *ctx)
 		.lower = u32_of(of_link(message, IFLA_LINK)),
 		.starts_dormant = mode && mnl_attr_get_u8(mode) == IF_LINK_MODE_DORMANT,
 	};
-	struct links *links = ctx;
+	struct kernel_links *links = ctx;
 
 	if (kind)
 		snprintf(link.kind, sizeof(link.kind), "%.*s", mnl_attr_get_payload_len(kind),
@@ -105,12 +114,22 @@ static int take_link(const struct nlmsghdr *message, void *ctx)
 		link.lower = u32_of(inside(inside(info, IFLA_INFO_DATA), IFLA_VXLAN_LINK));
 	if (of_link(message, IFLA_LINK_NETNSID))
 		link.lower = 0;
+	if (properties)
+		mnl_attr_parse_nested(properties, take_altname, &link);
 	links->at = cli_grow(links->at, links->count, sizeof(link));
 	links->at[links->count++] = link;
 	return MNL_CB_OK;
 }
 
-struct kernel_link *kernel_links(size_t *count)
+void kernel_links_free(struct kernel_links *links)
+{
+	for (size_t i = 0; i < links->count; i++)
+		free(links->at[i].altnames);
+	free(links->at);
+	*links = (struct kernel_links){0};
+}
+
+struct kernel_links kernel_links_read(void)
 {
 	/* With a filter, the kernel makes room for the largest link. */
 	const struct {
@@ -121,19 +140,18 @@ struct kernel_link *kernel_links(size_t *count)
 	} request = {.header = {sizeof(request), RTM_GETLINK, NLM_F_REQUEST | NLM_F_DUMP, 0, 0},
 		     .filter = {sizeof(struct nlattr) + sizeof(request.mask), IFLA_EXT_MASK},
 		     .mask = RTEXT_FILTER_SKIP_STATS};
-	struct links links = {0};
+	struct kernel_links links = {0};
 	int error = -EINTR;
 
 	/* The kernel interrupts a dump during which the links change. */
 	for (int tries = 0; error == -EINTR && tries < DUMP_TRIES; tries++) {
-		links.count = 0;
+		kernel_links_free(&links);
 		error = ask(&request.header, take_link, &links);
 	}
 	if (error)
 		cli_die("cannot read the kernel's links: %s",
 			error == -EINTR ? "they change too fast" : strerror(-error));
-	*count = links.count;
-	return links.at;
+	return links;
 }
 
 int kernel_setting(const char *path, int fallback)

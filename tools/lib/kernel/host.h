@@ -10,11 +10,18 @@ struct kernel_link {
 	uint32_t ifindex, master;
 	uint32_t lower; /* its parent or peer, if that is in this namespace */
 	bool starts_dormant;
-	char kind[FIB_NAME_SIZE]; /* "" for hardware */
+	char kind[FIB_NAME_SIZE];	 /* "" for hardware */
+	char (*altnames)[FIB_NAME_SIZE]; /* but for longer ones */
+	size_t altname_count;
 };
 
-/* Return: an array to be freed. */
-struct kernel_link *kernel_links(size_t *count);
+struct kernel_links {
+	struct kernel_link *at;
+	size_t count;
+};
+
+struct kernel_links kernel_links_read(void);
+void kernel_links_free(struct kernel_links *links);
 
 /* The number in /proc/sys/@path, or @fallback if there is no such setting. */
 int kernel_setting(const char *path, int fallback);
