@@ -11,12 +11,15 @@ static const char setup[] = "sysctl net.ipv4.ip_forward=1\n"
 			    "link set lo up\n"
 			    "link add eth0 up type veth peer name peer0 up\n"
 			    "link add eth1 up type dummy\n"
+			    "link add eth2 up type veth peer name peer2 up\n"
+			    "addr add 10.0.2.1/24 dev eth2\n"
 			    "addr add 10.0.0.1/24 dev eth0\n"
 			    "addr add 10.0.1.1/24 dev eth1\n"
 			    "addr add fd00::1/64 dev eth0\n"
 			    "addr add fd00:1::1/64 dev eth1\n";
 
-static const char listing[] = "route show table all\nrule\n-6 rule\nnexthop\naddr\n";
+static const char listing[] =
+	"route show table all\nrule\n-6 rule\nnexthop\nnexthop bucket\naddr\n";
 
 static enum run_result run(struct script *s, const void *text, size_t size, bool annotate)
 {
@@ -44,7 +47,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	test_allocator_init(&memory);
 	if (script_open(&s, &opts) != 0 || run(s, setup, sizeof(setup) - 1, false) != RUN_OK)
 		abort();
+	s->explains = size / 6 % 2;
 	run(s, data, size, size % 2);
+	s->prints_commands = size / 12 % 2;
 	if (run(s, listing, sizeof(listing) - 1, false) != RUN_OK)
 		abort();
 	script_close(s);

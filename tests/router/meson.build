@@ -68,7 +68,7 @@ test(
   args: [
     fibctl,
     meson.current_source_dir() / 'cases',
-    files(meson.project_source_root() / 'docs/router.md'),
+    files(meson.project_source_root() / 'docs/batch.md'),
     files('../docs/cut-block'),
   ],
   suite: 'router',

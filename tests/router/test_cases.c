@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The scripts of cases/, which hold the answers of Linux 7.3, and how scripts are read. */
+/* The scripts of cases/, which hold the answers of Linux, and how scripts are read. */
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "router/fixture.h"
@@ -31,7 +32,7 @@ static void run_all(uint32_t flags, enum fib_engine engine)
 		count++;
 	}
 	closedir(folder);
-	assert_true(count >= 91);
+	assert_true(count >= 99);
 }
 
 static void every_case_gives_the_kernels_answers_on_every_engine(void **state)
@@ -122,6 +123,101 @@ static void commands_may_be_typed_as_people_type_them(void **state)
 		assert_output_has(scripts[i], "\n#= 192.0.2.0/24 via 10.0.0.2 dev eth0\n");
 }
 
+static void assert_explains(const char *script, const char *wanted)
+{
+	struct script *s = fixture_open((struct fib_router_opts){.sources = FIB_SOURCES_LINUX});
+	s->explains = true;
+	char *output = fixture_annotate(s, 0, script);
+	if (!strstr(output, wanted))
+		fail_msg("no \"%s\" in:\n%s", wanted, output);
+	free(output);
+	script_close(s);
+}
+
+static void an_explanation_says_why_each_route_lost(void **state)
+{
+	static const char *const explanations[][2] = {
+		{"route add default dev eth0\nroute get 10.0.1.9",
+		 "shorter prefix: default dev eth0"},
+		{"route add 10.0.1.9 tos 4 dev eth0\nroute get 10.0.1.9",
+		 "for another tos: 10.0.1.9"},
+		{"route add 10.0.1.9 dev eth0\nroute get 10.0.1.9 oif eth1",
+		 "on another link: 10.0.1.9"},
+		{"link set peer3 down\nroute get 10.0.3.9",
+		 "no live path: 10.0.3.0/24 dev eth3 proto kernel scope link src 10.0.3.1 dead "
+		 "linkdown\n"},
+		{"route add fd09::/64 dev eth0 pref low\nroute append fd09::/64 dev eth1\nroute "
+		 "get fd09::1",
+		 "lower preference: fd09::/64 dev eth0"},
+		{"route add fd00::/64 from fd09::/64 dev eth1\nroute get fd00::9",
+		 "hidden by source-specific routes: fd00::/64 dev eth0"},
+		{"rule add pref 5 goto 32766\nrule add pref 6 prohibit\nroute get 10.0.1.9",
+		 "rule 6 is jumped over: from all prohibit\n"},
+		{"rule add pref 6 prohibit\nroute get 10.0.1.9",
+		 "rule 6 matches: from all prohibit\n#= error EACCES\n"},
+		{"sysctl net.ipv4.conf.eth0.rp_filter=1\nroute get 10.0.1.9 from 10.0.2.9 iif eth0",
+		 "note: rp_filter finds no fitting route back to the source\n#= error EINVAL\n"},
+	};
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++)
+		assert_explains(explanations[i][0], explanations[i][1]);
+}
+
+/* A snapshot depends on this: what is printed as a command reads back as the same route. */
+static void routes_print_as_the_commands_that_added_them(void **state)
+{
+	static const char *const routes[] = {
+		"fd09::/64 encap seg6 mode inline segs fd0a::1,fd0a::2 dev eth0 metric 5 pref low",
+		"fd09::/64 encap seg6 mode encap.red segs fd0a::1 dev eth0 metric 5 expires 9 pref "
+		"low",
+		("fd09::/64 encap seg6local action End.B6 srh segs fd0a::1,fd0a::2 dev eth0 metric "
+		 "5 "
+		 "pref low"),
+		"fd09::/64 encap seg6local action End.DT46 vrftable 7 dev eth0 table 8 metric 5 "
+		"pref low",
+		"fd09::/64 encap seg6local action End.DX2 oif eth1 dev eth0 metric 5 pref low",
+		"fd09::/64 encap type 6 bytes 0800010001020304 dev eth0 metric 5 pref low",
+		"192.0.2.0/24 encap type 1 bytes 05000100ff dev eth0 scope link",
+		("192.0.2.0/24 encap ip id 1 src 0.0.0.0 dst 192.0.2.1 ttl 2 tos 0x3 key seq tos "
+		 "0x10 "
+		 "dev eth0 scope global"),
+		"192.0.2.0/24 via 10.0.0.2 dev eth0 realms 1/2 mtu lock 1400 rtt 101 congctl lock "
+		"reno",
+		"192.0.2.0/24 dev \"a#\"b\\\" scope link",
+	};
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(routes); i++) {
+		struct script *s = fixture_open((struct fib_router_opts){0});
+		char *wanted;
+		assert_true(asprintf(&wanted, "\n#= %s\n", routes[i]) > 0);
+		IP(s, "link add name \"a#\"b\\\" up type dummy");
+		IP(s, "route add %s", routes[i]);
+		s->prints_commands = true;
+		char *output = fixture_annotate(s, 0, "route show table all");
+		if (!strstr(output, wanted))
+			fail_msg("no%sin:\n%s", wanted, output);
+		free(wanted);
+		free(output);
+		script_close(s);
+	}
+}
+
+static void links_stack_only_so_high_and_never_in_a_ring(void **state)
+{
+	struct script *s = fixture_open((struct fib_router_opts){0});
+	(void)state;
+	IP(s, "link add v0 type bridge");
+	for (int i = 1; i < 8; i++)
+		IP(s, "link add link v%d name v%d type vlan id 1", i - 1, i);
+	assert_int_equal(ip_try(s, "link add link v7 name v8 type vlan id 1"), -EMLINK);
+	assert_int_equal(ip_try(s, "link set eth0 master v0"), -EMLINK);
+	assert_int_equal(ip_try(s, "link set v3 master v0"), -EBUSY);
+	IP(s, "link del v0");
+	assert_int_equal(ip_try(s, "link set v7 up"), -ENODEV);
+	assert_int_equal(stats_of(s->router).links, 9);
+	script_close(s);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +225,9 @@ int main(void)
 		cmocka_unit_test(the_shortcut_changes_no_answer),
 		cmocka_unit_test(what_is_not_understood_is_named_and_changes_nothing),
 		cmocka_unit_test(commands_may_be_typed_as_people_type_them),
+		cmocka_unit_test(an_explanation_says_why_each_route_lost),
+		cmocka_unit_test(routes_print_as_the_commands_that_added_them),
+		cmocka_unit_test(links_stack_only_so_high_and_never_in_a_ring),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

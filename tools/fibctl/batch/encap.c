@@ -22,7 +22,8 @@
 
 enum format {
 	BYTE,
-	ID, /* 64 bits, big-endian */
+	TOS, /* which ip reads as hexadecimal, and lists as decimal */
+	ID,  /* 64 bits, big-endian */
 	ADDRESS4,
 	ADDRESS6,
 	TUNNEL_FLAGS,
@@ -52,11 +53,11 @@ static const struct kind {
 	{"ip", LWTUNNEL_ENCAP_IP, true,
 	 {{"id", LWTUNNEL_IP_ID, ID}, {"src", LWTUNNEL_IP_SRC, ADDRESS4},
 	  {"dst", LWTUNNEL_IP_DST, ADDRESS4}, {"ttl", LWTUNNEL_IP_TTL, BYTE},
-	  {"tos", LWTUNNEL_IP_TOS, BYTE}, {"", LWTUNNEL_IP_FLAGS, TUNNEL_FLAGS}}},
+	  {"tos", LWTUNNEL_IP_TOS, TOS}, {"", LWTUNNEL_IP_FLAGS, TUNNEL_FLAGS}}},
 	{"ip6", LWTUNNEL_ENCAP_IP6, true,
 	 {{"id", LWTUNNEL_IP6_ID, ID}, {"src", LWTUNNEL_IP6_SRC, ADDRESS6},
 	  {"dst", LWTUNNEL_IP6_DST, ADDRESS6}, {"hoplimit", LWTUNNEL_IP6_HOPLIMIT, BYTE},
-	  {"tc", LWTUNNEL_IP6_TC, BYTE}, {"", LWTUNNEL_IP6_FLAGS, TUNNEL_FLAGS}}},
+	  {"tc", LWTUNNEL_IP6_TC, TOS}, {"", LWTUNNEL_IP6_FLAGS, TUNNEL_FLAGS}}},
 	{"seg6", LWTUNNEL_ENCAP_SEG6, false, {{"mode", SEG6_IPTUNNEL_SRH, MODE_AND_HEADER}}},
 	{"seg6local", LWTUNNEL_ENCAP_SEG6_LOCAL, false,
 	 {{"action", SEG6_LOCAL_ACTION, ACTION}, {"srh", SEG6_LOCAL_SRH, HEADER},
@@ -79,8 +80,8 @@ static const struct named action_names[] = {
 static const struct named flag_names[] = {{"key", 4}, {"csum", 1}, {"seq", 8}, {0}};
 
 static const uint8_t fixed_sizes[MODE_AND_HEADER + 1] = {
-	[BYTE] = 1, [ID] = 8, [ADDRESS4] = 4, [ADDRESS6] = 16, [TUNNEL_FLAGS] = 2, [TABLE] = 4,
-	[DEVICE] = 4, [ACTION] = 4,
+	[BYTE] = 1, [TOS] = 1, [ID] = 8, [ADDRESS4] = 4, [ADDRESS6] = 16, [TUNNEL_FLAGS] = 2,
+	[TABLE] = 4, [DEVICE] = 4, [ACTION] = 4,
 };
 /* clang-format on */
 
@@ -178,6 +179,9 @@ static void take_value(struct script *s, enum format format, struct value *value
 	switch (format) {
 	case BYTE:
 		append(value, &(uint8_t){(uint8_t)take_number(s, 0, UINT8_MAX)}, 1);
+		break;
+	case TOS:
+		append(value, &(uint8_t){take_tos(s)}, 1);
 		break;
 	case ID:
 		append_u32(value, 0);
@@ -332,6 +336,9 @@ static bool has_words_for_all(const struct script *s, const struct kind *kind, s
 	for (uint16_t type; attribute_next(&list, &type, &value);) {
 		const struct encap_field *field = kind->fields;
 
+		/* An empty attribute only aligns the next. */
+		if (!value.length && kind->has_all_fields && type == LWTUNNEL_IP_PAD)
+			continue;
 		while (field->keyword && field->type != type)
 			field++;
 		if (!field->keyword || !has_words(s, field->format, value))
@@ -375,7 +382,9 @@ static void print_value(const struct script *s, enum format format, struct span 
 {
 	switch (format) {
 	case BYTE:
-		fprintf(s->out, "%u ", (uint8_t)*value.at);
+	case TOS:
+		fprintf(s->out, format == TOS && s->prints_commands ? "%#x " : "%u ",
+			(uint8_t)*value.at);
 		break;
 	case ID:
 		fprintf(s->out, "%" PRIu32 " ", ntohl(word_at(value, 4)));

@@ -143,11 +143,11 @@ static int apply(const struct script *s, const struct request *request, struct l
 	return request->has_master ? link_enslave(s, state, request->master) : 0;
 }
 
-static uint32_t index_named(const struct script *s, const char name[FIB_NAME_SIZE])
+static uint32_t index_named(const struct script *s, const char *name)
 {
 	struct fib_link link = {0};
 
-	memcpy(link.name, name, FIB_NAME_SIZE);
+	snprintf(link.name, sizeof(link.name), "%s", name);
 	return fib_router_get_link(s->router, &link) ? 0 : link.ifindex;
 }
 
@@ -265,7 +265,8 @@ static int collect_altname(void *ctx, const char *name)
 	return 0;
 }
 
-static int edit_altnames(struct altnames *names, const char *name, bool adds)
+static int edit_altnames(const struct script *s, struct altnames *names, const char *name,
+			 bool adds)
 {
 	size_t i = 0;
 
@@ -277,7 +278,7 @@ static int edit_altnames(struct altnames *names, const char *name, bool adds)
 	if (adds)
 		return i < names->count ? -EEXIST : collect_altname(names, name);
 	if (i == names->count)
-		return -ENOENT;
+		return index_named(s, name) ? -EINVAL : -ENOENT;
 	memmove(names->at[i], names->at[i + 1], (--names->count - i) * FIB_NAME_SIZE);
 	return 0;
 }
@@ -301,7 +302,7 @@ static int change_property(struct script *s)
 			return refuse_word(s, "link property");
 
 		const char *name = take_word(s);
-		error = error ? error : edit_altnames(&names, name, adds);
+		error = error ? error : edit_altnames(s, &names, name, adds);
 	} while (more_words(s));
 	for (size_t i = 0; i < names.count; i++)
 		list[i] = names.at[i];

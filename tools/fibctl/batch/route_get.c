@@ -120,9 +120,9 @@ static struct fib_prefix source_of(const struct question *q, const struct fib_rt
 	const uint32_t vrf = fib_router_vrf_of(s->router, q->flow.oif);
 	const bool is_ipv4 = q->dst.family == AF_INET, is_local = decision->type == FIB_TYPE_LOCAL;
 
-	/* A flow that leaks out of its VRF keeps a source from inside. */
-	if (vrf && vrf != fib_router_vrf_of(s->router, decision->ifindex) && !(is_ipv4 && is_local))
-		return choose_source(s, vrf, is_ipv4 ? &anywhere : &q->dst, FIB_RT_LINK);
+	/* An IPv4 flow that leaks out of its VRF keeps a source from inside. */
+	if (is_ipv4 && !is_local && vrf && vrf != fib_router_vrf_of(s->router, decision->ifindex))
+		return choose_source(s, vrf, &anywhere, FIB_RT_LINK);
 	if (decision->source_family)
 		return address_in(decision->source_family, &decision->source);
 	if (is_ipv4 && is_local && !q->dst.addr.v4.s_addr)

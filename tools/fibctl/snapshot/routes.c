@@ -17,6 +17,7 @@ struct pass {
 	struct writer *writer;
 	bool takes_direct; /* the routes that need no others, or else the rest */
 	struct route_list equals;
+	bool has_killed;
 };
 
 static bool same_identity(const struct fib_rt *a, const struct fib_rt *b)
@@ -196,7 +197,7 @@ static int take_route(void *ctx, const struct fib_rt *route)
 
 static void write_pass(struct writer *w, bool takes_direct, uint32_t table)
 {
-	struct pass pass = {w, takes_direct, {0}};
+	struct pass pass = {.writer = w, .takes_direct = takes_direct};
 
 	check_listing(fib_router_each_route(w->kernel, 0, table, take_route, &pass));
 	end_identity(&pass);
@@ -285,10 +286,49 @@ static int check_route(void *ctx, const struct fib_rt *route)
 	return 0;
 }
 
+static int is_ipv4(void *ctx, const struct fib_ifaddr *address)
+{
+	(void)ctx;
+	return address->local.family == AF_INET;
+}
+
+/* An IPv4 path also dies with its link's last address. That takes other routes along. */
+static int kill_paths(void *ctx, const struct fib_rt *route)
+{
+	struct pass *pass = ctx;
+	struct writer *w = pass->writer;
+
+	if (!dead_paths(route))
+		return 0;
+
+	struct route_list there = routes_like(w->model->router, route);
+	const struct fib_rt *same = find_same(w, &there, route);
+	for (size_t i = 0; same && i < route->path_count; i++) {
+		const uint32_t ifindex = route->paths[i].ifindex;
+
+		if (!(route->paths[i].flags & ~same->paths[i].flags & FIB_PATH_DEAD) ||
+		    fib_router_each_address(w->kernel, ifindex, is_ipv4, NULL))
+			continue;
+		for (int step = 0; step < 2; step++) {
+			say(w, "address %s 192.0.0.8 dev %s # only to leave its paths dead",
+			    step ? "del" : "add", device_word(w->model, ifindex).text);
+			require(w);
+		}
+		pass->has_killed = true;
+	}
+	route_list_clear(&there);
+	return 0;
+}
+
 void finish_routes(struct writer *w)
 {
-	struct pass surplus = {.writer = w};
+	struct pass surplus = {.writer = w}, killing = {.writer = w};
 
+	check_listing(fib_router_each_route(w->kernel, AF_INET, 0, kill_paths, &killing));
+	if (killing.has_killed) {
+		write_pass(w, true, 0);
+		write_pass(w, false, 0);
+	}
 	check_listing(fib_router_each_route(w->model->router, 0, 0, collect_surplus, &surplus));
 	for (size_t i = 0; i < surplus.equals.count; i++)
 		delete_route(w, &surplus.equals.at[i].route);

@@ -7,7 +7,7 @@
 
 void write_routes(struct writer *w);
 
-/* Once the links are as in the kernel: delete what the model's addresses brought beyond its routes.
+/* Once the links are as in the kernel: see to dead paths, and to routes that the model alone has.
  */
 void finish_routes(struct writer *w);
 

@@ -10,8 +10,12 @@
 
 static void say_rule(struct writer *w, const char *verb, const struct fib_policy *rule)
 {
+	struct fib_policy as_bound = *rule;
+
+	/* A mirror gives the link's own name, so any other name in a rule is bound to none. */
+	as_bound.flags |= FIB_POLICY_IIF_DETACHED | FIB_POLICY_OIF_DETACHED;
 	say(w, "%srule %s pref %u ", rule->family == AF_INET6 ? "-6 " : "", verb, rule->priority);
-	print_rule(w->model, rule, false);
+	print_rule(w->model, &as_bound, false);
 }
 
 static bool is_same(struct writer *w, const struct fib_policy *a, const struct fib_policy *b)
