@@ -46,9 +46,9 @@ static inline bool packet_is_ip4(const struct packet *packet)
 }
 
 /*
- * Check the headers, move @frame past priority tags, cut off the link's padding, and describe the packet in
- * @flow. Return: FORWARDED if it is sound so far, MALFORMED, BAD_OFFLOAD, or FOR_HOST if what the
- * tags hid is not IP. The calls below take a sound packet.
+ * Check the headers, cut off any priority tags and the link's padding, and fill in @flow.
+ * Return: FORWARDED if it is sound so far, MALFORMED, BAD_OFFLOAD, or FOR_HOST if what the tags hid
+ * is not IP. The calls below take a sound packet.
  */
 enum counter packet_parse(struct packet *packet, struct fib_flow *flow);
 

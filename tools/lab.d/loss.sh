@@ -53,8 +53,8 @@ case_loss() {
 	before=$(arrived rout)
 	start_sender r --rate "$rate"
 	start=$(microseconds)
-	# With two processors, the work on routes has to make way for the packets.
-	renice --priority 10 --pid "$(pid_of r)" $BASHPID >/dev/null
+	# At a high rate on two processors, the work on routes has to make way for the packets.
+	((rate < 65536)) || renice --priority 10 --pid "$(pid_of r)" $BASHPID >/dev/null
 
 	change_routes r add 3 </run/view
 	check "$routes routes are loaded" holds r $((base + routes))
