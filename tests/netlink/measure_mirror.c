@@ -19,7 +19,8 @@
 
 #define ROUNDS	     5
 #define SMALL_BUFFER 65536
-#define QUIET_MS     1500 /* Linux acts on a link up to a second after it changes */
+#define QUIET_MS     1500
+#define SETTLE_MS    120000 /* Linux acts on 100 changes of carrier a second, over all namespaces */
 #define RECHECKS     3
 
 struct replay {
@@ -106,7 +107,7 @@ static void follow_script(struct fixture *f, const char *name, const char *lines
 	double longest = 0, busiest = 0;
 	pthread_t thread;
 	assert_int_equal(pthread_create(&thread, NULL, run_script, &script), 0);
-	for (int64_t heard = now_ms(); !last.synced || now_ms() - heard < QUIET_MS;) {
+	for (int64_t heard = now_ms(), ended = heard;;) {
 		if (poll(&watched, 1, 10) > 0) {
 			const double start = ms_on(CLOCK_MONOTONIC),
 				     used = ms_on(CLOCK_THREAD_CPUTIME_ID);
@@ -117,9 +118,16 @@ static void follow_script(struct fixture *f, const char *name, const char *lines
 		if (!script.done || stats_of(f).messages != last.messages)
 			heard = now_ms();
 		last = stats_of(f);
+		ended = script.done ? ended : heard;
+		if (!last.synced || now_ms() - heard < QUIET_MS)
+			continue;
+		const bool is_last = now_ms() - ended > SETTLE_MS;
+		if (equals_kernel(f, is_last))
+			break;
+		assert_false(is_last);
+		heard = now_ms();
 	}
 	pthread_join(thread, NULL);
-	assert_equals_kernel(f);
 	printf("links %s: longest call %.1f ms, most processor time in a call %.1f ms, %llu "
 	       "dumps\n",
 	       name, longest, busiest, (unsigned long long)(last.dumps - dumps));

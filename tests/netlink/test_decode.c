@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Below the public calls: the decoder, on messages that not every kernel can send, and the timer.
- */
+/* The decoder, on messages that not every kernel can send, and the timer of rechecks. */
 #include <string.h>
 
 #include <linux/fib_rules.h>

@@ -158,12 +158,13 @@ static void zebra_is_followed_in_vrfs_and_with_labels(void **state)
 	   "link set v0 master red\nlink set v1 master blue");
 	start_frr(open_mirror(f), "fpm address 127.0.0.1\n",
 		  "ip route 10.0.0.0/8 192.0.2.1 vrf red\n"
-		  "ip route 10.0.0.0/8 192.0.3.1 label 100 vrf blue\n"
 		  "ip route 11.0.0.0/8 192.0.2.1 vrf blue nexthop-vrf red\n");
-	TURN_UNTIL(f, strcmp(forward(f, V0, "10.0.0.1"), "via 192.0.2.1 dev 10") == 0 &&
-			      strcmp(forward(f, V1, "10.0.0.1"), "via 192.0.3.1 dev 11") == 0 &&
-			      strcmp(forward(f, V1, "11.0.0.1"), "via 192.0.2.1 dev 10") == 0 &&
-			      stats_of(f).synced);
+	TURN_UNTIL(f, strcmp(forward(f, V0, "10.0.0.1"), "via 192.0.2.1 dev 10") == 0);
+	TURN_UNTIL(f, strcmp(forward(f, V1, "11.0.0.1"), "via 192.0.2.1 dev 10") == 0);
+	/* staticd takes labels only once zebra has told it that the kernel has MPLS. */
+	configure("ip route 10.0.0.0/8 192.0.3.1 label 100 vrf blue");
+	TURN_UNTIL(f, strcmp(forward(f, V1, "10.0.0.1"), "via 192.0.3.1 dev 11") == 0);
+	TURN_UNTIL(f, stats_of(f).synced);
 	assert_string_equal(forward(f, V2, "10.0.0.1"), "ENETUNREACH");
 	const struct fib_flow flow = flow_in(V1, "192.0.3.7", "10.0.0.1");
 	struct fib_decision decision;
