@@ -199,6 +199,10 @@ static void rechecks_pause_for_two_hundred_times_their_cost(void **state)
 		fib__recheck_end(&recheck, &round);
 		assert_in_range(fib__recheck_due(&recheck, &follower), before + pause,
 				fib__now_ms() + pause);
+		follower.links_changed = before + 10000000;
+		assert_in_range(fib__recheck_due(&recheck, &follower), before + 1000 * cost_ms,
+				fib__now_ms() + 1000 * cost_ms);
+		follower.links_changed = 0;
 	}
 }
 

@@ -84,6 +84,8 @@ int fib__follow_link(struct follower *follower, enum origin origin)
 	follower->has_links_without_ipv6 |= (item->link.flags & FIB_LINK_NO_IPV6) != 0;
 	if (origin == FROM_RECHECK)
 		return is_known ? recheck_link(follower, &old) : 0;
+	if (origin == FROM_NOTIFICATION)
+		follower->links_changed = fib__now_ms();
 	if (is_known && origin == FROM_NOTIFICATION)
 		expect_side_effects(follower, &old);
 	if (item->is_removal)

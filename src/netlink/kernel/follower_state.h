@@ -82,6 +82,7 @@ struct follower {
 	struct refusal refusal;
 	uint32_t common_flags; /* link flags that netlink's settings for "all" set on every link */
 	struct sysctls sysctls;
+	int64_t links_changed;	      /* when a notification about one was last heard */
 	struct nlmsghdr last_nexthop; /* the header of the last notification about one */
 	bool has_ambiguous_rules;
 	bool has_sources; /* some route that the kernel did not make prefers a source */

@@ -12,6 +12,7 @@
 
 struct recheck {
 	int64_t periodic_due;
+	int64_t periodic_limit; /* changes of links put it off no further than this */
 	int64_t expiry_allowed; /* no expiry brings on a recheck before this */
 	int64_t cost_ns;	/* the processor time of the recheck at hand, so far */
 };
