@@ -10,7 +10,7 @@
 #include <jansson.h>
 #include <libfib/text.h>
 
-#include "network.h"
+#include "session.h"
 #include "support/prefix.h"
 #include "support/test.h"
 
@@ -289,10 +289,10 @@ static void list_kernel_route(FILE *out, const json_t *object, uint8_t family, b
 }
 
 /* The array is read an element at a time, since a full view would take gigabytes as one value. */
-static void list_family(FILE *out, uint8_t family, bool takes_encap, const char *command)
+static void list_family(FILE *out, uint8_t family, bool takes_encap)
 {
 	struct last_link last = {0};
-	char *json = output_of(command);
+	char *json = routes_as_json(family);
 	const char *end = json + strlen(json);
 	for (const char *at = json; (at = strchr(at, '{'));) {
 		json_error_t error;
@@ -314,10 +314,8 @@ char *list_kernel_routes(bool takes_encap)
 {
 	struct text text;
 	text_start(&text);
-	list_family(text.out, AF_INET, takes_encap,
-		    "exec ip -4 -Numeric -details -json route show table all");
-	list_family(text.out, AF_INET6, takes_encap,
-		    "exec ip -6 -Numeric -details -json route show table all");
+	list_family(text.out, AF_INET, takes_encap);
+	list_family(text.out, AF_INET6, takes_encap);
 	return text_sorted(&text);
 }
 

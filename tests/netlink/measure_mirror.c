@@ -145,6 +145,7 @@ static void time_rechecks(struct fixture *f)
 	const double elapsed = ms_on(CLOCK_MONOTONIC) - start;
 	printf("timer: every %.0f ms, %.2f%% of a core\n", elapsed / RECHECKS,
 	       100 * (ms_on(CLOCK_THREAD_CPUTIME_ID) - used) / elapsed);
+	sync_mirror(f);
 }
 
 static void measure_links(unsigned long count)

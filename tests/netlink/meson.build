@@ -2,7 +2,7 @@ netlink_test_deps = [libfib_netlink_dep, mnl_dep, test_support_dep, dependency('
 netlink_test_dep = declare_dependency(
   link_with: static_library(
     'netlink_test',
-    files('fixture.c', 'listing.c', 'message.c', 'network.c'),
+    files('fixture.c', 'listing.c', 'message.c', 'network.c', 'session.c'),
     dependencies: netlink_test_deps,
   ),
   dependencies: netlink_test_deps,
@@ -18,6 +18,14 @@ guest_tests = {
   'vrf': [executable('test_vrf', 'test_vrf.c', dependencies: netlink_test_dep)],
   'zebra_vrf': [netlink_tests['zebra'], '--guest'],
 }
+if get_option('tools')
+  guest_tests += {
+    'random_vrf': [
+      executable('test_random_vrf', 'test_random_vrf.c', dependencies: netlink_test_dep),
+      executable('print_script', 'print_script.c', dependencies: router_fixture_dep),
+    ],
+  }
+endif
 foreach name, command : guest_tests
   test('netlink_' + name, guest, args: command, suite: 'netlink', timeout: 300)
 endforeach
