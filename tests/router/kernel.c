@@ -2,16 +2,14 @@
 /* The running kernel, in a network namespace of the test's own, driven through ip. */
 #include "router/kernel.h"
 
-#include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "router/fixture.h"
 #include "support/netns.h"
-
-#define MAX_WORDS 80
 
 static const char *ip_path;
 static char preload_setting[4200];
@@ -22,41 +20,70 @@ void kernel_use(const char *ip, const char *preload)
 	snprintf(preload_setting, sizeof(preload_setting), "LD_PRELOAD=%s", preload);
 }
 
-static char *read_all(int fd)
-{
-	FILE *file = fdopen(fd, "r");
-	char *text = NULL;
-	size_t size = 0;
-	assert_non_null(file);
-	if (getdelim(&text, &size, '\0', file) < 0) {
-		free(text);
-		text = strdup("");
-	}
-	fclose(file);
-	return text;
-}
+/* A running `ip -batch`. Starting one for each command would take a guest minutes. */
+struct ip_process {
+	pid_t pid; /* 0 for none */
+	FILE *output;
+};
 
-char *kernel_run(uint8_t family, const char *command)
+static struct ip_process processes[3]; /* without a family, with -4, and with -6 */
+
+static void start(struct ip_process *process, const char *family_flag)
 {
-	char *line, *argv[MAX_WORDS + 1] = {0}, *rest = NULL, *env[] = {preload_setting, NULL};
-	const char *flag = family == AF_INET ? "-4" : "-6";
-	assert_true(asprintf(&line, "ip %s %s", family ? flag : "", command) > 0);
-	for (size_t i = 0; i < MAX_WORDS && (argv[i] = strtok_r(i ? NULL : line, " ", &rest));)
-		i++;
-	int ends[2], status;
-	pid_t pid;
+	char *argv[] = {(char *)"ip",	  (char *)family_flag, (char *)"-force",
+			(char *)"-batch", (char *)"-",	       NULL};
+	char *env[] = {preload_setting, NULL};
+	int ends[2];
 	posix_spawn_file_actions_t actions;
-	assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-	assert_int_equal(posix_spawn(&pid, ip_path, &actions, NULL, argv, env), 0);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		posix_spawn_file_actions_adddup2(&actions, ends[1], fd);
+	assert_int_equal(posix_spawn(&process->pid, ip_path, &actions, NULL, argv, env), 0);
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
-	char *output = read_all(ends[0]);
-	assert_int_equal(waitpid(pid, &status, 0), pid);
+	process->output = fdopen(ends[0], "r");
+	assert_non_null(process->output);
+}
+
+static void stop(struct ip_process *process)
+{
+	if (!process->pid)
+		return;
+	fclose(process->output);
+	assert_int_equal(waitpid(process->pid, NULL, 0), process->pid);
+	process->pid = 0;
+}
+
+void kernel_stop(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(processes); i++)
+		stop(&processes[i]);
+}
+
+/* An unknown object follows the command, so that ip's complaint marks the end of the answer. */
+static char *ask(struct ip_process *process, const char *command)
+{
+	char *text, *line = NULL;
+	size_t size, room = 0;
+	const int length = asprintf(&text, "%s\nEND\n", command);
+	assert_true(length > 0);
+	assert_int_equal(send(fileno(process->output), text, (size_t)length, MSG_NOSIGNAL), length);
+	free(text);
+	FILE *answer = open_memstream(&text, &size);
+	while (getline(&line, &room, process->output) > 0 && !strstr(line, "\"END\" is unknown"))
+		if (strncmp(line, "Command failed", strlen("Command failed")) != 0)
+			fputs(line, answer);
 	free(line);
-	return output;
+	fclose(answer);
+	/* It exits on an argument that it finds wrong, and otherwise says that END failed. */
+	for (int c; (c = getc(process->output)) != '\n';) {
+		if (c == EOF) {
+			stop(process);
+			break;
+		}
+	}
+	return text;
 }
 
 /* "net.ipv4.ip_forward=1", in this thread's namespace. */
@@ -71,6 +98,24 @@ static void set_sysctl(const char *setting)
 	assert_non_null(file);
 	fputs(setting + length + 1, file);
 	assert_int_equal(fclose(file), 0);
+}
+
+char *kernel_run(uint8_t family, const char *command)
+{
+	/* Saying -force twice stands for no family. */
+	static const char *const flags[] = {"-force", "-4", "-6"};
+	const size_t which = family ? 1 + (family == AF_INET6) : 0;
+	if (strncmp(command, "sysctl ", 7) == 0) {
+		set_sysctl(command + 7);
+		return strdup("");
+	}
+	if (!processes[which].pid)
+		start(&processes[which], flags[which]);
+	char *answer = ask(&processes[which], command);
+	/* ip remembers the names and indexes of links. */
+	if (strncmp(command, "link del", 8) == 0 && !*answer)
+		kernel_stop();
+	return answer;
 }
 
 void kernel_start(void)
@@ -96,9 +141,7 @@ void kernel_start(void)
 	}
 	char *setup = fixture_read("setup.txt"), *rest = NULL;
 	for (char *line = strtok_r(setup, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		if (strncmp(line, "sysctl ", 7) == 0) {
-			set_sysctl(line + 7);
-		} else if (line[0] != '#') {
+		if (line[0] != '#') {
 			char *output = kernel_run(0, line);
 			assert_string_equal(output, "");
 			free(output);

@@ -14,4 +14,7 @@ void kernel_start(void);
 /* Run one command. Return: what ip printed, errors included, to be freed. */
 char *kernel_run(uint8_t family, const char *command);
 
+/* End the processes that those commands have left running. */
+void kernel_stop(void);
+
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Random scripts, run on a router and on the running kernel, must print the same to the last blank.
- * FIB_KERNEL_SCRIPTS sets how many there are for each family.
+ * FIB_KERNEL_SCRIPTS sets how many there are for each family, and FIB_KERNEL_SEED the first.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -16,6 +16,9 @@
 #define STEPS	     100
 #define QUESTIONS    2
 #define SETTLE_TRIES ((int)env_number("FIB_KERNEL_TRIES", 1000))
+
+static unsigned int features;
+static bool is_guest; /* whose kernel is Linux 6.1 */
 
 struct pair {
 	struct script *script;
@@ -46,11 +49,40 @@ static void cut(char *from, const char *to)
 	memmove(from, to, strlen(to) + 1);
 }
 
+/* ip finds a missing link by itself, and the guest has another errno for the reverse path. */
+static char *with_plain_error(char *text)
+{
+	const bool is_filtered = is_guest && strstr(text, strerror(EXDEV));
+	if (!is_filtered && !strstr(text, "Cannot find device") && !strstr(text, "does not exist"))
+		return text;
+	free(text);
+	assert_true(asprintf(&text, "RTNETLINK answers: %s\n",
+			     strerror(is_filtered ? EINVAL : ENODEV)) > 0);
+	return text;
+}
+
+/* Versions of ip differ on whether the filter "dev" takes multipath routes. */
+static void cut_multipath_routes(char *text)
+{
+	for (char *at; (at = strstr(text, "\n\tnexthop"));) {
+		char *start = memrchr(text, '\n', (size_t)(at - text));
+		do
+			at = strchr(at + 1, '\n');
+		while (at[1] == '\t');
+		cut(start ? start + 1 : text, at + 1);
+	}
+}
+
 /* Take out of an output what docs/linux-differences.md lists. */
 static char *without_differences(const char *command, char *text)
 {
+	text = with_plain_error(text);
+	if (strncmp(command, "route show", 10) == 0 && strstr(command, " dev "))
+		cut_multipath_routes(text);
 	for (char *at; (at = strstr(text, "multicast ff00::/8 "));)
 		cut(at, strchr(at, '\n') + 1);
+	for (char *at = text; (at = strstr(at, "dead linkdown "));)
+		cut(at + strlen("dead "), at + strlen("dead linkdown "));
 	for (char *at = text; (at = strstr(at, "linkdown ")); at++) {
 		const char *start = memrchr(text, '\n', (size_t)(at - text));
 		if ((!start || start[1] != '\t') && strchr(at, '\n')[1] == '\t')
@@ -69,22 +101,25 @@ static bool has_same_lines(const char *a, const char *b)
 	return true;
 }
 
+static bool mentions(const struct pair *p, const char *listing, const char *word)
+{
+	char *text = router_run(p->script, p->family, listing);
+	const bool found = strstr(text, word);
+	free(text);
+	return found;
+}
+
 static bool routes_mention(const struct pair *p, const char *word)
 {
-	char *routes = router_run(p->script, p->family, "route show table all");
-	const bool found = strstr(routes, word);
-	free(routes);
-	return found;
+	return mentions(p, "route show table all", word);
 }
 
 /* Linux may refuse an IPv6 gateway if a rule suppresses the default route of the route's table. */
 static bool is_gateway_suppressed(const struct pair *p, const char *command, const char *theirs)
 {
-	char *rules = router_run(p->script, p->family, "rule show");
-	const bool suppresses = strstr(rules, "suppress");
-	free(rules);
-	return suppresses && p->family == AF_INET6 && !strstr(command, " get") &&
-	       strstr(command, " table ") && theirs && strstr(theirs, strerror(EHOSTUNREACH));
+	return mentions(p, "rule show", "suppress") && p->family == AF_INET6 &&
+	       !strstr(command, " get") && strstr(command, " table ") && theirs &&
+	       strstr(theirs, strerror(EHOSTUNREACH));
 }
 
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
@@ -118,6 +153,7 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 		fflush(p->log);
 		printf("%s=== %s\n--- libfib\n%s--- Linux\n%s===\n", p->log_text, command, ours,
 		       theirs);
+		fflush(stdout);
 	}
 	free(ours);
 	free(theirs);
@@ -147,9 +183,22 @@ static bool source_picks_path(const char *question, const char *route)
 	return count == 1;
 }
 
+/* The path that the hash picks counts in an IPv4 source check, and in an IPv6 suppress_ifgroup. */
+static bool may_depend_on_hash(const struct pair *p, const char *question)
+{
+	char listing[128];
+	snprintf(listing, sizeof(listing), "route show table all match %.*s",
+		 (int)strcspn(question, " "), question);
+	return (p->family == AF_INET ? strstr(question, "iif") != NULL
+				     : mentions(p, "rule show", "ifgroup")) &&
+	       mentions(p, listing, "nexthop");
+}
+
 static void ask(struct pair *p, const char *question)
 {
 	char command[sizeof(struct command) + 32];
+	if (may_depend_on_hash(p, question))
+		return;
 	/* In Linux, an object on another link hides the IPv4 routes that follow it. */
 	if (p->family == AF_INET && strstr(question, "oif") && routes_mention(p, "nhid"))
 		return;
@@ -163,6 +212,11 @@ static void ask(struct pair *p, const char *question)
 	if (p->family == AF_INET || !(has_many_paths || strstr(match, "nhid")))
 		compare(p, p->family, command, 1);
 	snprintf(command, sizeof(command), "route get %s", question);
+	/* The guest picks no path by its source, and chooses an IPv6 source even if it has one. */
+	if (is_guest && strstr(question, "from") && (has_many_paths || p->family == AF_INET6)) {
+		free(match);
+		return;
+	}
 	if ((!has_many_paths || source_picks_path(question, match)) &&
 	    (p->family == AF_INET || !strstr(match, "nhid")))
 		compare(p, p->family, command, 1);
@@ -171,12 +225,12 @@ static void ask(struct pair *p, const char *question)
 
 static void step(struct pair *p, struct rng *rng)
 {
-	const struct command change = random_change(rng, p->family);
+	const struct command change = random_change_with(rng, p->family, features);
 	struct answers before;
 	answers_take(p->script, &before);
 	compare(p, change.family, change.text, 1);
-	answers_check(p->script, &before, p->error);
-	if (change.text[0] == 'l' || change.text[0] == 'a')
+	answers_check(p->script, &before, p->error && !is_compound(&change));
+	if (strchr("las", change.text[0]))
 		settle(p);
 	else if (strncmp(change.text, "rule", 4) == 0)
 		compare(p, p->family, "rule show", 1);
@@ -187,7 +241,7 @@ static void step(struct pair *p, struct rng *rng)
 	if (rng_one_in(rng, 3))
 		compare(p, p->family, random_listing(rng, p->family).text, 1);
 	for (int i = 0; i < QUESTIONS; i++)
-		ask(p, random_question(rng, p->family).text);
+		ask(p, random_question_with(rng, p->family, features).text);
 }
 
 static bool script_agrees(uint8_t family, uint64_t seed)
@@ -207,6 +261,7 @@ static bool script_agrees(uint8_t family, uint64_t seed)
 	compare(&p, family, "rule flush", 1);
 	compare(&p, family, "route show table all", 1);
 	compare(&p, family, "rule show", 1);
+	kernel_stop();
 	fclose(p.log);
 	free(p.log_text);
 	script_close(p.script);
@@ -216,8 +271,9 @@ static bool script_agrees(uint8_t family, uint64_t seed)
 static void run_scripts(uint8_t family)
 {
 	int failures = 0;
-	for (uint64_t seed = 0; seed < env_number("FIB_KERNEL_SCRIPTS", 2); seed++)
-		failures += !script_agrees(family, seed);
+	const uint64_t first = env_number("FIB_KERNEL_SEED", 0);
+	for (uint64_t i = 0; i < env_number("FIB_KERNEL_SCRIPTS", 2); i++)
+		failures += !script_agrees(family, first + i);
 	assert_int_equal(failures, 0);
 }
 
@@ -240,9 +296,12 @@ int main(int argc, char **argv)
 		cmocka_unit_test(random_ipv6_scripts_agree_with_the_kernel),
 	};
 	struct utsname system;
-	if (argc != 3 || uname(&system) != 0)
+	if (argc < 3 || uname(&system) != 0)
 		return EXIT_FAILURE;
-	if (strtol(system.release, NULL, 10) < 7) {
+	is_guest = argc == 4;
+	features = WITH_TUNNELS | WITH_RESILIENT | WITH_SETTINGS |
+		   (is_guest ? WITH_VRFS | WITH_MPLS : 0);
+	if (!is_guest && strtol(system.release, NULL, 10) < 7) {
 		printf("skipped: the router follows Linux 7, and this is %s\n", system.release);
 		return EXIT_SKIP;
 	}

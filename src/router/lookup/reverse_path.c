@@ -109,14 +109,14 @@ static bool plan(const struct fib_router *router, const struct fib_flow *flow,
 		return false;
 	check->filter = (uint8_t)filter_of(check->in, link_flags, mode);
 	check->accepts_local = link_flags & FIB_LINK_ACCEPT_LOCAL;
-	if (check->filter != FILTER_NONE)
+	/* Without a filter, Linux looks the source up for a redirect, or once the rules have
+	 * changed. */
+	if (check->filter != FILTER_NONE ||
+	    (forward && forward->type == FIB_TYPE_UNICAST && forward->ifindex == flow->iif))
 		return true;
 	if (check->accepts_local)
 		return false;
-	/* Linux asks only whether the source is its own, until the rules change or it may redirect.
-	 */
-	if (!FOLLOW(router->families[0].merged) ||
-	    (forward && forward->type == FIB_TYPE_UNICAST && forward->ifindex == flow->iif))
+	if (!FOLLOW(router->families[0].merged))
 		return true;
 	*result = fib_locals_lookup4(router->locals, flow->src.v4) ? -EINVAL : 0;
 	return false;
