@@ -137,7 +137,7 @@ static void say_paths(struct writer *w, bool is_delete, bool has_source)
 		say_gateway(w, false);
 	} else if (kind < 6) {
 		say(w, " dev %s", device(w));
-	} else if (kind < 8 && !has_source) {
+	} else if (kind < 8 && !has_source && (w->v6 || !strstr(w->command.text, " mtu "))) {
 		say(w, " nhid %u", rng_between(w->rng, 1, 6));
 	} else if (kind == 8 && one_in(w, 2)) {
 		say(w, " via inet6 fe80::2 dev %s", w->v6 ? device(w) : "eth0");

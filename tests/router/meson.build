@@ -77,18 +77,26 @@ test(
 router_ip = find_program('ip', '/usr/sbin/ip', '/sbin/ip', required: false)
 # The preloaded library must be of ip's own architecture.
 if router_ip.found() and not meson.is_cross_build() and cc.sizeof('void *') == 8
+  kernel_test = executable(
+    'test_router_kernel',
+    'test_kernel.c',
+    'kernel.c',
+    dependencies: router_fixture_dep,
+  )
+  kernel_args = [
+    router_ip.full_path(),
+    shared_module(
+      'plain_errors',
+      'plain_errors.c',
+      c_args: '-fno-sanitize=all',
+      override_options: 'b_sanitize=none',
+    ),
+  ]
+  test('router_kernel', kernel_test, args: kernel_args, suite: 'router', timeout: 300)
   test(
-    'router_kernel',
-    executable('test_router_kernel', 'test_kernel.c', 'kernel.c', dependencies: router_fixture_dep),
-    args: [
-      router_ip.full_path(),
-      shared_module(
-        'plain_errors',
-        'plain_errors.c',
-        c_args: '-fno-sanitize=all',
-        override_options: 'b_sanitize=none',
-      ),
-    ],
+    'router_kernel_vrfs',
+    guest,
+    args: [kernel_test, kernel_args, 'guest'],
     suite: 'router',
     timeout: 300,
   )

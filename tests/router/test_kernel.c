@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Random scripts, run on a router and on the running kernel, must print the same to the last blank.
+ * With a third argument they use VRFs and MPLS too, and allow for the older kernel of the guest.
  * FIB_KERNEL_SCRIPTS sets how many there are for each family, and FIB_KERNEL_SEED the first.
  */
 #include <errno.h>
@@ -122,6 +123,19 @@ static bool is_gateway_suppressed(const struct pair *p, const char *command, con
 	       strstr(theirs, strerror(EHOSTUNREACH));
 }
 
+/* Linux may take a rule for a duplicate of one that has more selectors. */
+static bool is_false_duplicate(const char *command, const char *theirs)
+{
+	return strncmp(command, "rule add", 8) == 0 && theirs && strstr(theirs, strerror(EEXIST));
+}
+
+/* Where no IPv6 route agrees, Linux may delete one without a source or with an object. */
+static bool may_delete_another(const struct pair *p, const char *command)
+{
+	return p->family == AF_INET6 && strncmp(command, "route del", 9) == 0 &&
+	       (strstr(command, " from ") || routes_mention(p, "nhid"));
+}
+
 /* The kernel acts on carrier and on IPv6 addresses a moment later, so it may get @tries. */
 static void compare(struct pair *p, uint8_t family, const char *command, int tries)
 {
@@ -130,9 +144,7 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 		return;
 	char *ours = without_differences(command, router_run(p->script, family, command));
 	p->error = strstr(ours, "RTNETLINK") != NULL;
-	/* Where no route agrees, Linux may delete one without a source or with an object. */
-	const bool is_unsafe = family == AF_INET6 && strncmp(command, "route del", 9) == 0 &&
-			       *ours && (strstr(command, " from ") || routes_mention(p, "nhid"));
+	const bool is_unsafe = *ours && may_delete_another(p, command);
 	char *theirs = is_unsafe ? strdup(ours) : NULL;
 	for (int i = 0; i < tries && (!theirs || strcmp(ours, theirs) != 0); i++) {
 		if (theirs)
@@ -142,6 +154,7 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 	}
 	p->has_ended = !theirs || strcmp(ours, theirs) != 0;
 	p->has_failed = p->has_ended && !is_gateway_suppressed(p, command, theirs) &&
+			!is_false_duplicate(command, theirs) &&
 			!(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
 			  has_same_lines(ours, theirs));
 	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get")) {
@@ -227,6 +240,9 @@ static void step(struct pair *p, struct rng *rng)
 {
 	const struct command change = random_change_with(rng, p->family, features);
 	struct answers before;
+	/* It could fail and yet change the router, while being unsafe to give to Linux. */
+	if (is_compound(&change) && may_delete_another(p, change.text))
+		return;
 	answers_take(p->script, &before);
 	compare(p, change.family, change.text, 1);
 	answers_check(p->script, &before, p->error && !is_compound(&change));
@@ -272,7 +288,7 @@ static void run_scripts(uint8_t family)
 {
 	int failures = 0;
 	const uint64_t first = env_number("FIB_KERNEL_SEED", 0);
-	for (uint64_t i = 0; i < env_number("FIB_KERNEL_SCRIPTS", 2); i++)
+	for (uint64_t i = 0; i < env_number("FIB_KERNEL_SCRIPTS", is_guest ? 2 : 6); i++)
 		failures += !script_agrees(family, first + i);
 	assert_int_equal(failures, 0);
 }

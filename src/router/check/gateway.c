@@ -99,11 +99,13 @@ static bool is_direct(const struct resolution *answer, uint32_t ifindex)
 static int find_neighbour6(const struct fib_router *router, const struct path_use *use,
 			   struct fib_path *path)
 {
-	const struct fib_flow flow = flow_to(&path->gateway, path->ifindex);
+	struct fib_flow flow = flow_to(&path->gateway, path->ifindex);
 	struct flow_query query = {.router = router, .flow = &flow, .for_gateway = true};
 	struct resolution answer;
 	const struct router_table *own = fib__table_find(router, AF_INET6, use->table);
 	if (!(fib__consult(&query, own, &answer) && is_direct(&answer, path->ifindex))) {
+		/* The rules see no input link, not even "lo". */
+		flow.iif = UINT32_MAX;
 		query.for_gateway = false;
 		fib__resolve(&query, &answer);
 		if (!is_direct(&answer, path->ifindex))

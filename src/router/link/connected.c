@@ -294,7 +294,9 @@ int fib__connected_change(struct fib_router *router, struct link *link,
 			  struct link_address *address, const struct fib_ifaddr *info)
 {
 	const struct route_origin to = {info, address->routes->source, state_of(link)};
-	const int error = add_routes(router, address->routes, to, ALL_ROLES);
+	/* A kept address of a link that is down has no local route, and gets none here. */
+	const bool is_idle = info->local.family == AF_INET6 && !(link->flags & FIB_LINK_UP);
+	const int error = add_routes(router, address->routes, to, is_idle ? 0 : ALL_ROLES);
 	if (!error)
 		change_origin(router, link, address, to);
 	return error;
