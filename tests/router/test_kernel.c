@@ -28,6 +28,7 @@ struct pair {
 	char *log_text;
 	size_t log_size;
 	bool may_reorder; /* the last change may have taken the first path out of an IPv6 route */
+	bool may_keep_source; /* in the guest, routes of other links keep a source that has gone */
 	bool has_failed, has_ended;
 	int error; /* of the last command that was compared */
 };
@@ -82,6 +83,8 @@ static char *without_differences(const char *command, char *text)
 		cut_multipath_routes(text);
 	for (char *at; (at = strstr(text, "multicast ff00::/8 "));)
 		cut(at, strchr(at, '\n') + 1);
+	for (char *at; is_guest && (at = strstr(text, "<redirect> "));)
+		cut(at, at + strlen("<redirect> "));
 	for (char *at = text; (at = strstr(at, "dead linkdown "));)
 		cut(at + strlen("dead "), at + strlen("dead linkdown "));
 	for (char *at = text; (at = strstr(at, "linkdown ")); at++) {
@@ -129,6 +132,14 @@ static bool is_false_duplicate(const char *command, const char *theirs)
 	return strncmp(command, "rule add", 8) == 0 && theirs && strstr(theirs, strerror(EEXIST));
 }
 
+static size_t count_sources(const char *routes)
+{
+	size_t count = 0;
+	for (; routes && (routes = strstr(routes, " src ")); routes++)
+		count++;
+	return count;
+}
+
 /* Where no IPv6 route agrees, Linux may delete one without a source or with an object. */
 static bool may_delete_another(const struct pair *p, const char *command)
 {
@@ -155,12 +166,14 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 	p->has_ended = !theirs || strcmp(ours, theirs) != 0;
 	p->has_failed = p->has_ended && !is_gateway_suppressed(p, command, theirs) &&
 			!is_false_duplicate(command, theirs) &&
+			!(p->may_keep_source && count_sources(ours) < count_sources(theirs)) &&
 			!(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
 			  has_same_lines(ours, theirs));
 	if (!is_unsafe && !strstr(command, " show") && !strstr(command, " get")) {
 		fprintf(p->log, "%s\n", command);
 		p->may_reorder = family == AF_INET6 && strstr(command, " del ") &&
 				 (strstr(command, " via ") || command[0] == 'l');
+		p->may_keep_source = is_guest && family == AF_INET6 && strstr(command, "addr del");
 	}
 	if (p->has_failed) {
 		fflush(p->log);
