@@ -177,6 +177,8 @@ static void only_one_of_ips_tables_is_taken(void **state)
 {
 	static const char text[] = "10.0.0.0/8 dev a table 7\n"
 				   "11.0.0.0/8 tos 0x10 dev a\n"
+				   "11.1.0.0/16 encap ip id 1 tos 0 tos 0x10 dev a\n"
+				   "11.2.0.0/16 encap mpls 100 tos AF11 dev a\n"
 				   "12.0.0.0/8 encap ip id 1 tos 4 dev table\n"
 				   "13.0.0.0/8\n\tnexthop dev a\n"
 				   "14.0.0.0/8 \\\tnexthop dev a \\\tnexthop dev b\n";
@@ -186,7 +188,7 @@ static void only_one_of_ips_tables_is_taken(void **state)
 			    "12.0.0.0/8=encap ip id 1 tos 4 dev table\n13.0.0.0/8=nexthop dev a\n"
 			    "14.0.0.0/8=nexthop dev a nexthop dev b\n");
 	assert_contains(warnings(), "other tables (fibctl --table picks one): 1");
-	assert_contains(warnings(), "type of service: 1");
+	assert_contains(warnings(), "type of service: 3");
 	assert_string_equal(WITH(text, .table = "7"), "10.0.0.0/8=dev a\n");
 	assert_refused("10/8 dev a metric -1\n", "f:1", "metric");
 	assert_refused("10/8 from 11/8 dev a\n12/8\n", "f:1", "only an IPv6 route");

@@ -65,7 +65,7 @@ static bool fits_source(const struct fib_route *route, const struct fib_prefix *
 	if (from->family != AF_INET6)
 		cli_die("some routes depend on the packet's source; give an IPv6 source with "
 			"--from, or take IPv4 alone with -4");
-	return point_equal(point_last(point_of(from), route->src.len), range_of(&route->src).last);
+	return covers(&route->src, from);
 }
 
 /* Which of the @count routes of one prefix a lookup takes. Return: NULL if it passes them by. */

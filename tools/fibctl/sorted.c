@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* A radix sort, a byte at a time from the top. On a full view qsort() takes longer than the load.
+/*
+ * A radix sort, a byte at a time from the top. With qsort() in its place, `aggregate` on a full
+ * view falls behind iprange.
  */
 #include "fibctl/sorted.h"
 

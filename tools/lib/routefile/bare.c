@@ -69,6 +69,17 @@ static enum routefile_extent judge_number(const struct text *t, const struct pai
 		       : UNCLEAR;
 }
 
+/* "192.0.2.1 - 20" may be short for a range that ends at 192.0.2.20. */
+static bool ends_in_an_octet(const struct fib_prefix *first, const struct pair *pair)
+{
+	struct span rest = pair->rest;
+	uint32_t last;
+
+	return first->family == AF_INET && span_among(pair->word, "- to") &&
+	       span_number(span_word(&rest, NULL), &last) && last <= UINT8_MAX &&
+	       last > first->addr.v6.s6_addr[3];
+}
+
 /* With UNCLEAR, @pair->word is the word that makes it so. */
 static enum routefile_extent judge(const struct text *t, struct pair *pair)
 {
@@ -93,6 +104,8 @@ static enum routefile_extent judge(const struct text *t, struct pair *pair)
 	} else if (extent_resembles(pair->word)) {
 		return judge_number(t, pair);
 	}
+	if (extent_suits(pair->address, pair->word) || ends_in_an_octet(&first, pair))
+		return UNCLEAR;
 	for (struct span rest = pair->rest; rest.length && !span_starts(pair->word, "#");) {
 		pair->word = span_word(&rest, NULL);
 		if (extent_suits(pair->address, pair->word))

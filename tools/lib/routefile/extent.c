@@ -2,6 +2,8 @@
 /* How far a bare address extends. */
 #include "routefile/extent.h"
 
+#include <ctype.h>
+
 /* Longer than any valid "address/netmask", so that what is cut here is refused later. */
 #define PAIR_SIZE 200
 
@@ -138,15 +140,46 @@ bool extent_resembles(struct span word)
 	       span_address(word, &address);
 }
 
+/* "24" for "len=24", "len:24", "(24)" and the like. */
+static struct span undressed(struct span word)
+{
+	struct fib_prefix address;
+	size_t name = 0;
+
+	while (word.length && *word.at && strchr("([<\\", *word.at))
+		word = span_from(word, 1);
+	while (word.length && word.at[word.length - 1] && strchr(")]>", word.at[word.length - 1]))
+		word.length--;
+	while (name < word.length &&
+	       (isalpha((unsigned char)word.at[name]) || word.at[name] == '_'))
+		name++;
+	if (name < word.length && (word.at[name] == '=' || word.at[name] == ':') &&
+	    !span_address(word, &address))
+		return span_from(word, name + 1);
+	return word;
+}
+
+/* "ffffff00", as ifconfig has it on some systems. */
+static bool is_hex_netmask(struct span word)
+{
+	size_t digits = 0;
+
+	while (digits < word.length && isxdigit((unsigned char)word.at[digits]))
+		digits++;
+	return digits == 8 && word.length == 8 && span_among((struct span){word.at, 2}, "ff");
+}
+
 bool extent_suits(struct span address, struct span word)
 {
 	struct fib_prefix first;
 	struct point last;
 	uint32_t count;
 
-	if (!span_address(address, &first) || !extent_resembles(word))
+	word = undressed(word);
+	if (!span_address(address, &first) || !(extent_resembles(word) || is_hex_netmask(word)))
 		return false;
-	if (span_starts(word, "/") || span_starts(word, "255.") || span_starts(word, "0x"))
+	if (is_hex_netmask(word) || span_starts(word, "/") || span_starts(word, "255.") ||
+	    span_starts(word, "0x"))
 		return true;
 	if (!span_whole_number(word, &count))
 		return !end_at_address(&last, &first, word) ||

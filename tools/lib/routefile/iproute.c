@@ -68,6 +68,14 @@ static bool names_a_source(struct span rest, char separator)
 	return span_has(word, ':') || span_resembles_address(word) || span_among(word, "all");
 }
 
+/* ip prints a tunnel's tos in decimal, and a route's never. */
+static bool is_decimal(struct span rest, char separator)
+{
+	uint32_t number;
+
+	return span_number(next_word(&rest, separator), &number);
+}
+
 static int append_word(struct text *t, struct span word)
 {
 	const int error = t->held.label_length ? text_append(t, span_of(" ")) : 0;
@@ -114,7 +122,8 @@ static int read_words(struct text *t, struct span rest, char separator, struct s
 		if (!is_value && span_among(word, "nexthop") && !t->held.paths++)
 			t->held.dead_paths = 0;
 		/* ip prints a route's own tos before its first gateway or device. */
-		found->has_tos |= keyword && span_among(word, "tos dsfield");
+		found->has_tos |= !is_value && span_among(word, "tos dsfield") &&
+				  !(in_tunnel && is_decimal(rest, separator));
 		/* A tunnel has a tos and a table of its own, and a device may have any name. */
 		in_tunnel =
 			span_among(word, "encap") || (in_tunnel && !span_among(word, "via dev"));
