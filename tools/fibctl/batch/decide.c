@@ -121,8 +121,13 @@ static bool is_from_neighbour(const struct script *s, const struct fib_flow *flo
 static int check_source(const struct script *s, const struct fib_flow *flow,
 			const struct fib_decision *forward, struct outcome *outcome)
 {
-	const int error = fib_router_check_source(s->router, flow, forward, FIB_RPF_LINK);
+	struct fib_flow checked = *flow;
 
+	/* No answer would come from a broadcast address. */
+	if (outcome->decision.type == FIB_TYPE_BROADCAST)
+		checked.dst.v4.s_addr = 0;
+
+	const int error = fib_router_check_source(s->router, &checked, forward, FIB_RPF_LINK);
 	if (error == -EXDEV)
 		return refuse(outcome, -EINVAL,
 			      "rp_filter finds no fitting route back to the source");
