@@ -202,6 +202,17 @@ static int bring_loopback_up(struct script *s, struct link_state *state)
 	return error;
 }
 
+/* The IPv6 MTU is reset by a new MTU, and whenever IPv6 starts on the link. */
+static void follow_mtu6(const struct link_state *old, struct link_state *now)
+{
+	const bool may_run = is_up(now) && !(now->link.flags & FIB_LINK_NO_IPV6);
+	const bool goes_on = old->device.runs_ipv6 && may_run && old->config.vrf == now->config.vrf;
+
+	now->device.runs_ipv6 = goes_on || (may_run && now->device.has_carrier);
+	if (now->link.mtu != old->link.mtu || (now->device.runs_ipv6 && !goes_on))
+		now->config.mtu6 = 0;
+}
+
 static int tell_router(struct script *s, const struct link_state *old, struct link_state *now)
 {
 	struct device *device = &now->device;
@@ -209,13 +220,12 @@ static int tell_router(struct script *s, const struct link_state *old, struct li
 
 	if (is_running(now) != is_running(old))
 		device->is_dormant = is_running(now) && device->starts_dormant;
-	if (now->link.mtu != old->link.mtu)
-		now->config.mtu6 = 0;
 	now->link.flags = (now->link.flags & FIB_LINK_UP) |
 			  conf_link_flags(&device->conf, &s->conf_all) |
 			  (device->has_carrier ? FIB_LINK_CARRIER : 0) |
 			  (device->is_dormant ? FIB_LINK_DORMANT : 0) |
 			  (now->link.mtu < MIN_MTU6 ? FIB_LINK_NO_IPV6 : 0);
+	follow_mtu6(old, now);
 	if (is_loopback_up && !is_up(old))
 		return bring_loopback_up(s, now);
 

@@ -38,6 +38,7 @@ struct device {
 	struct conf conf;
 	uint32_t own_conf; /* a bit for each IPv4 setting that no longer follows "default" */
 	bool has_carrier, has_own_mtu;
+	bool runs_ipv6; /* it has had carrier since it last came up */
 	bool is_dormant, starts_dormant;
 };
 
