@@ -136,13 +136,9 @@ int link_conf(const struct script *s, uint32_t ifindex, enum conf_id id)
 
 uint32_t vrf_owning(const struct script *s, uint32_t table)
 {
-	for (size_t i = 0; i < s->device_count; i++) {
-		const struct device *device = &s->devices[i];
-
-		if (device->kind && device->kind->class == DEVICE_VRF &&
-		    link_state(s, device->ifindex).config.vrf_table == table)
-			return device->ifindex;
-	}
+	for (size_t i = 0; i < s->device_count; i++)
+		if (s->devices[i].vrf_table == table)
+			return s->devices[i].ifindex;
 	return 0;
 }
 
@@ -451,6 +447,7 @@ int link_create(struct script *s, struct link_state *state)
 		state->link.ifindex = s->next_ifindex++;
 	}
 	device->ifindex = state->link.ifindex;
+	device->vrf_table = state->config.vrf_table;
 	if (follows_parent(device)) {
 		device->has_carrier = is_running(&parent);
 		if (!device->has_own_mtu)

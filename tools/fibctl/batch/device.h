@@ -35,6 +35,7 @@ struct device {
 	const struct device_kind *kind; /* NULL once it is deleted */
 	uint32_t peer, parent, master;	/* indexes; the router knows the master that is a VRF */
 	uint32_t children, ports;	/* how many have this as their parent, and their master */
+	uint32_t vrf_table;		/* as the router has it; here it is quicker to search */
 	struct conf conf;
 	uint32_t own_conf; /* a bit for each IPv4 setting that no longer follows "default" */
 	bool has_carrier, has_own_mtu;
@@ -61,7 +62,7 @@ struct device *device_at(const struct script *s, uint32_t ifindex);
 struct link_state link_state(const struct script *s, uint32_t ifindex);
 int link_conf(const struct script *s, uint32_t ifindex, enum conf_id id);
 
-/* The index of the VRF that owns @table, or 0. */
+/* The index of the VRF that owns @table, which is not 0; or 0. */
 uint32_t vrf_owning(const struct script *s, uint32_t table);
 
 /* A link that is down, and has no name or index yet. */

@@ -121,6 +121,10 @@ struct fib_prefix choose_source(const struct script *s, uint32_t ifindex,
 				.vrf = fib_router_vrf_of(s->router, ifindex),
 				.scope = scope};
 
-	fib_router_each_address(s->router, 0, consider, &choice);
+	/* For IPv4, no other link's address can beat one of the link's own. */
+	if (to->family == AF_INET)
+		fib_router_each_address(s->router, ifindex, consider, &choice);
+	if (!choice.best_score)
+		fib_router_each_address(s->router, 0, consider, &choice);
 	return choice.best;
 }

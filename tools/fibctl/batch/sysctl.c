@@ -103,7 +103,7 @@ static int set_strict_vrfs(struct script *s, bool on)
 {
 	for (size_t i = 0; on && i < s->device_count; i++) {
 		const uint32_t ifindex = s->devices[i].ifindex;
-		const uint32_t table = link_state(s, ifindex).config.vrf_table;
+		const uint32_t table = s->devices[i].vrf_table;
 
 		if (table && vrf_owning(s, table) != ifindex)
 			return -EBUSY;

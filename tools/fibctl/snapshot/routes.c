@@ -13,11 +13,18 @@
 #include "fibctl/batch/route.h"
 #include "fibctl/batch/route_list.h"
 
+#define DUMMY_ADDRESS "192.0.0.8" /* RFC 7600 */
+
+struct pass;
+typedef void equals_fn(struct pass *pass, const struct route_list *equals);
+
+/* One walk over a router's routes, an identity at a time. */
 struct pass {
 	struct writer *writer;
-	bool takes_direct; /* the routes that need no others, or else the rest */
+	equals_fn *visit;
 	struct route_list equals;
-	bool has_killed;
+	struct route_list surplus; /* out: routes to delete from the model, once the walk is over */
+	bool has_killed;	   /* out: it took routes from the model */
 };
 
 static bool same_identity(const struct fib_rt *a, const struct fib_rt *b)
@@ -152,6 +159,9 @@ static bool is_beyond_commands(const struct fib_rt *route)
 
 static void write_equals(struct writer *w, const struct route_list *wanted)
 {
+	if (is_beyond_commands(&wanted->at->route))
+		return;
+
 	struct route_list there = routes_like(w->model->router, &wanted->at->route);
 	size_t kept = 0;
 
@@ -165,42 +175,53 @@ static void write_equals(struct writer *w, const struct route_list *wanted)
 	route_list_clear(&there);
 }
 
-static bool is_direct(const struct fib_rt *route)
-{
-	for (size_t i = 0; i < route->path_count; i++)
-		if (route->paths[i].gateway.family)
-			return false;
-	return !route->nexthop_id;
-}
-
-static void end_identity(struct pass *pass)
-{
-	bool are_direct = true;
-
-	for (size_t i = 0; i < pass->equals.count; i++)
-		are_direct &= is_direct(&pass->equals.at[i].route);
-	if (pass->equals.count && are_direct == pass->takes_direct)
-		write_equals(pass->writer, &pass->equals);
-	route_list_clear(&pass->equals);
-}
-
 static int take_route(void *ctx, const struct fib_rt *route)
 {
 	struct pass *pass = ctx;
 
-	if (pass->equals.count && !same_identity(route, &pass->equals.at->route))
-		end_identity(pass);
-	if (!is_beyond_commands(route))
-		route_list_add(&pass->equals, route);
+	if (pass->equals.count && !same_identity(route, &pass->equals.at->route)) {
+		pass->visit(pass, &pass->equals);
+		route_list_clear(&pass->equals);
+	}
+	route_list_add(&pass->equals, route);
 	return 0;
 }
 
-static void write_pass(struct writer *w, bool takes_direct, uint32_t table)
+static struct pass walk(struct writer *w, const struct fib_router *router, uint32_t table,
+			equals_fn *visit)
 {
-	struct pass pass = {.writer = w, .takes_direct = takes_direct};
+	struct pass pass = {.writer = w, .visit = visit};
 
-	check_listing(fib_router_each_route(w->kernel, 0, table, take_route, &pass));
-	end_identity(&pass);
+	check_listing(fib_router_each_route(router, 0, table, take_route, &pass));
+	if (pass.equals.count)
+		visit(&pass, &pass.equals);
+	route_list_clear(&pass.equals);
+	return pass;
+}
+
+/* Whether the routes need no next-hop object, and no route to a gateway. */
+static bool are_direct(const struct route_list *list)
+{
+	for (const struct listed_route *at = list->at; at < list->at + list->count; at++) {
+		if (at->route.nexthop_id)
+			return false;
+		for (size_t i = 0; i < at->route.path_count; i++)
+			if (at->route.paths[i].gateway.family)
+				return false;
+	}
+	return true;
+}
+
+static void write_if_direct(struct pass *pass, const struct route_list *equals)
+{
+	if (are_direct(equals))
+		write_equals(pass->writer, equals);
+}
+
+static void write_unless_direct(struct pass *pass, const struct route_list *equals)
+{
+	if (!are_direct(equals))
+		write_equals(pass->writer, equals);
 }
 
 static void say_nexthop(struct writer *w, const struct fib_nexthop *nexthop)
@@ -238,11 +259,11 @@ static int write_group(void *w, const struct fib_nexthop *nexthop)
 void write_routes(struct writer *w)
 {
 	/* A route's source may be local by a route of this table alone. */
-	write_pass(w, true, FIB_RT_LOCAL);
-	write_pass(w, true, 0);
+	walk(w, w->kernel, FIB_RT_LOCAL, write_if_direct);
+	walk(w, w->kernel, 0, write_if_direct);
 	check_listing(fib_router_each_nexthop(w->kernel, 0, write_single, w));
 	check_listing(fib_router_each_nexthop(w->kernel, 0, write_group, w));
-	write_pass(w, false, 0);
+	walk(w, w->kernel, 0, write_unless_direct);
 }
 
 static size_t dead_paths(const struct fib_rt *route)
@@ -254,36 +275,12 @@ static size_t dead_paths(const struct fib_rt *route)
 	return count;
 }
 
-static int collect_surplus(void *ctx, const struct fib_rt *route)
+static bool has_dead_paths(const struct route_list *list)
 {
-	struct pass *pass = ctx;
-
-	if (route->protocol != PROTOCOL_KERNEL)
-		return 0;
-
-	struct route_list wanted = routes_like(pass->writer->kernel, route);
-	if (!find_same(pass->writer, &wanted, route))
-		route_list_add(&pass->equals, route);
-	route_list_clear(&wanted);
-	return 0;
-}
-
-static int check_route(void *ctx, const struct fib_rt *route)
-{
-	struct writer *w = ctx;
-
-	if (!is_beyond_commands(route) && !dead_paths(route))
-		return 0;
-
-	struct route_list there = routes_like(w->model->router, route);
-	const struct fib_rt *same = find_same(w, &there, route);
-	if (!same || dead_paths(same) != dead_paths(route)) {
-		say_route(w, "add", route);
-		report_omission(w, same ? "a path is dead in the kernel alone"
-					: "no command makes it");
-	}
-	route_list_clear(&there);
-	return 0;
+	for (size_t i = 0; i < list->count; i++)
+		if (dead_paths(&list->at[i].route))
+			return true;
+	return false;
 }
 
 static int is_ipv4(void *ctx, const struct fib_ifaddr *address)
@@ -293,45 +290,88 @@ static int is_ipv4(void *ctx, const struct fib_ifaddr *address)
 }
 
 /* An IPv4 path also dies with its link's last address. That takes other routes along. */
-static int kill_paths(void *ctx, const struct fib_rt *route)
+static void kill_paths(struct pass *pass, const struct fib_rt *wanted, const struct fib_rt *there)
 {
-	struct pass *pass = ctx;
 	struct writer *w = pass->writer;
 
-	if (!dead_paths(route))
-		return 0;
+	for (size_t i = 0; i < wanted->path_count; i++) {
+		const uint32_t ifindex = wanted->paths[i].ifindex;
 
-	struct route_list there = routes_like(w->model->router, route);
-	const struct fib_rt *same = find_same(w, &there, route);
-	for (size_t i = 0; same && i < route->path_count; i++) {
-		const uint32_t ifindex = route->paths[i].ifindex;
-
-		if (!(route->paths[i].flags & ~same->paths[i].flags & FIB_PATH_DEAD) ||
+		if (!(wanted->paths[i].flags & ~there->paths[i].flags & FIB_PATH_DEAD) ||
 		    fib_router_each_address(w->kernel, ifindex, is_ipv4, NULL))
 			continue;
 		for (int step = 0; step < 2; step++) {
-			say(w, "address %s 192.0.0.8 dev %s # only to leave its paths dead",
+			say(w, "address %s " DUMMY_ADDRESS " dev %s # only to leave its paths dead",
 			    step ? "del" : "add", device_word(w->model, ifindex).text);
 			require(w);
 		}
 		pass->has_killed = true;
 	}
+}
+
+static void kill_dead_paths(struct pass *pass, const struct route_list *equals)
+{
+	if (equals->at->route.dst.family != AF_INET || !has_dead_paths(equals))
+		return;
+
+	struct route_list there = routes_like(pass->writer->model->router, &equals->at->route);
+	for (size_t i = 0; i < equals->count; i++) {
+		const struct fib_rt *same = find_same(pass->writer, &there, &equals->at[i].route);
+
+		if (same)
+			kill_paths(pass, &equals->at[i].route, same);
+	}
 	route_list_clear(&there);
-	return 0;
+}
+
+static void find_surplus(struct pass *pass, const struct route_list *equals)
+{
+	struct route_list wanted = {0};
+
+	for (size_t i = 0; i < equals->count; i++) {
+		const struct fib_rt *route = &equals->at[i].route;
+
+		if (route->protocol != PROTOCOL_KERNEL)
+			continue;
+		if (!wanted.count)
+			wanted = routes_like(pass->writer->kernel, route);
+		if (!find_same(pass->writer, &wanted, route))
+			route_list_add(&pass->surplus, route);
+	}
+	route_list_clear(&wanted);
+}
+
+/* The other routes are as their commands made them, and a command that failed was reported. */
+static void check_equals(struct pass *pass, const struct route_list *equals)
+{
+	struct writer *w = pass->writer;
+
+	if (!is_beyond_commands(&equals->at->route) && !has_dead_paths(equals))
+		return;
+
+	struct route_list there = routes_like(w->model->router, &equals->at->route);
+	for (size_t i = 0; i < equals->count; i++) {
+		const struct fib_rt *route = &equals->at[i].route,
+				    *same = find_same(w, &there, route);
+
+		if (same && dead_paths(same) == dead_paths(route))
+			continue;
+		say_route(w, "add", route);
+		report_omission(w, same ? "other paths are dead" : "no command leaves it there");
+	}
+	route_list_clear(&there);
 }
 
 void finish_routes(struct writer *w)
 {
-	struct pass surplus = {.writer = w}, killing = {.writer = w};
-
-	check_listing(fib_router_each_route(w->kernel, AF_INET, 0, kill_paths, &killing));
-	if (killing.has_killed) {
-		write_pass(w, true, 0);
-		write_pass(w, false, 0);
+	if (walk(w, w->kernel, 0, kill_dead_paths).has_killed) {
+		walk(w, w->kernel, 0, write_if_direct);
+		walk(w, w->kernel, 0, write_unless_direct);
 	}
-	check_listing(fib_router_each_route(w->model->router, 0, 0, collect_surplus, &surplus));
-	for (size_t i = 0; i < surplus.equals.count; i++)
-		delete_route(w, &surplus.equals.at[i].route);
-	route_list_clear(&surplus.equals);
-	check_listing(fib_router_each_route(w->kernel, 0, 0, check_route, w));
+
+	struct route_list surplus = walk(w, w->model->router, 0, find_surplus).surplus;
+	for (size_t i = 0; i < surplus.count; i++)
+		delete_route(w, &surplus.at[i].route);
+	route_list_clear(&surplus);
+	walk(w, w->kernel, 0, check_equals);
 }
