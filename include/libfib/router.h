@@ -82,6 +82,14 @@ struct fib_router_opts {
 				const struct fib_nexthop *now);
 	void (*link_changed)(void *ctx, const struct fib_link *old, const struct fib_link *now);
 	void *changed_ctx;
+	/*
+	 * Called before a lookup can give @index, when its MTUs change, and with NULL once no read
+	 * section can still hold it. Then the index may be used again. It gets @changed_ctx, runs
+	 * inside a writing call, and must not call the router.
+	 */
+	void (*adjacency_changed)(void *ctx, uint32_t index, const struct fib_adjacency *now);
+	/* Indexes stay below this, and a change that needs more gives -ENOSPC. None by default. */
+	size_t adjacency_limit;
 };
 
 /**
@@ -92,12 +100,25 @@ FIB_API int fib_router_create(struct fib_router **out, const struct fib_router_o
 
 /**
  * Free a router. NULL is ignored.
- * Threads: no other call may be using @router. With a release hook it waits for readers, and so
- * must be outside any read section.
+ * Threads: no other call may be using @router. With @release or @adjacency_changed it waits
+ * for readers, and so must be outside any read section.
  */
 FIB_API void fib_router_destroy(struct fib_router *router);
 
 /* Lookups. For speed they do not check their pointers. */
+
+/**
+ * Forward a burst of @n packets. @src and @burst may be NULL, and @out overlaps no other argument.
+ * Each result is the index of an adjacency, from FIB_FIRST_ADJACENCY up, or else the type of the
+ * packet's route: FIB_TYPE_LOCAL, say, or FIB_TYPE_NONE without one. It is what fib_router_lookup()
+ * and fib_router_follow_leaks() would decide. An index keeps its meaning within a read section.
+ */
+FIB_API void fib_router_forward4(const struct fib_router *router, const struct in_addr *dst,
+				 const struct in_addr *src, const struct fib_burst *burst,
+				 uint32_t *out, size_t n);
+FIB_API void fib_router_forward6(const struct fib_router *router, const struct in6_addr *dst,
+				 const struct in6_addr *src, const struct fib_burst *burst,
+				 uint32_t *out, size_t n);
 
 /** Decide one flow. Return: @out->error. */
 FIB_API int fib_router_lookup(const struct fib_router *router, const struct fib_flow *flow,
@@ -107,15 +128,12 @@ FIB_API int fib_router_lookup(const struct fib_router *router, const struct fib_
 FIB_API void fib_router_lookup_batch(const struct fib_router *router, const struct fib_flow *flows,
 				     struct fib_decision *out, size_t n);
 
-enum fib_rpf {
-	/*
-	 * As Linux does, by the input link's flags and for IPv4 alone. Even with no filter, a
-	 * source of this host's is refused. A link without an IPv4 address is never loose.
-	 */
-	FIB_RPF_LINK,
-	FIB_RPF_STRICT, /* a path of the route to the source is on the input link, dead or not */
-	FIB_RPF_LOOSE,	/* there is a unicast route to the source */
-};
+/**
+ * While @decision, which is that of @flow, has FIB_DECISION_TO_VRF, send @flow to that VRF
+ * and decide it again. Both are changed. Return: the error, which is -ELOOP after eight such steps.
+ */
+FIB_API int fib_router_follow_leaks(const struct fib_router *router, struct fib_flow *flow,
+				    struct fib_decision *decision);
 
 /**
  * The reverse-path check (RFC 3704) of a flow that came in by @flow->iif, in that link's VRF.

@@ -8,7 +8,7 @@
  *
  * Later versions take their new fields from @reserved, where zero will mean what it does today. A
  * call that is given anything else there fails with -EINVAL. What the library fills has zeros
- * there. Flows are not checked, so their new fields are read only under new flags.
+ * there. Flows and bursts are not checked, so their new fields are read only under new flags.
  */
 #ifndef LIBFIB_ROUTER_TYPES_H
 #define LIBFIB_ROUTER_TYPES_H
@@ -307,7 +307,53 @@ struct fib_decision {
 	union fib_address gateway, source;
 	const struct fib_encap *encap; /* NULL for a plain path; it lasts for the read section */
 	uint32_t flags;
-	uint32_t reserved;
+	uint32_t adjacency; /* of a unicast decision, as fib_router_forward4() gives it */
+};
+
+/** A forwarding call gives an enum fib_type, FIB_BAD_SOURCE, or an adjacency's index. */
+enum fib_forward { FIB_BAD_SOURCE = 63, FIB_FIRST_ADJACENCY = 64 };
+
+/** A neighbour on a link, or the link itself, that packets are sent to. */
+struct fib_adjacency {
+	struct fib_prefix gateway; /* none: each packet's destination is on the link */
+	uint32_t ifindex;
+	uint32_t mtu4, mtu6;
+	uint32_t nexthop_id; /* 0 for an inline path */
+	uint64_t user;
+	const struct fib_encap *encap; /* NULL for a plain path; it lasts as long as the index */
+};
+
+enum fib_rpf {
+	/*
+	 * As Linux does, by the input link's flags and for IPv4 alone. Even with no filter, a
+	 * source of this host's is refused. A link without an IPv4 address is never loose.
+	 */
+	FIB_RPF_LINK,
+	FIB_RPF_STRICT, /* a path of the route to the source is on the input link, dead or not */
+	FIB_RPF_LOOSE,	/* there is a unicast route to the source */
+};
+
+enum fib_burst_flags {
+	FIB_BURST_CHECK_SOURCE = 1, /* as fib_router_check_source() does, by @rpf */
+};
+
+/** What else is known of the packets of a burst. Each array has an item for each, or is NULL. */
+struct fib_burst {
+	const uint32_t *hashes; /* pick among paths; without them the router hashes, more slowly */
+	const uint32_t *iifs;	/* the links that they came in by. A VRF's index names that VRF. */
+	uint32_t iif;		/* of all, if there are no @iifs; 0 means "lo" */
+	uint32_t flags;
+	enum fib_rpf rpf;
+	const uint32_t *marks;
+	uint32_t *mtus; /* out: the MTU of each packet's way, or 0 if its adjacency's holds */
+	/*
+	 * Sets the tos, protocol, ports, label and uid of packet @i in a zeroed @flow, whose other
+	 * fields are ignored. It is called only for a packet whose way may depend on them. Without
+	 * it they are zero.
+	 */
+	void (*describe)(void *ctx, size_t i, struct fib_flow *flow);
+	void *ctx;
+	uint64_t reserved[4];
 };
 
 enum fib_step_kind { FIB_STEP_RULE, FIB_STEP_TABLE, FIB_STEP_ROUTE };

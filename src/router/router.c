@@ -8,10 +8,13 @@
 #include "router/link/link.h"
 #include "router/lookup/path_mtu.h"
 #include "router/nexthop/object.h"
+#include "router/registry/local_filter.h"
+#include "router/registry/numbering.h"
 #include "router/registry/tables.h"
 #include "router/route/attrs.h"
 #include "router/route/install.h"
 #include "router/route/load.h"
+#include "router/rule/by_link.h"
 #include "router/rule/list.h"
 
 #define ROUTER_FLAGS                                                                               \
@@ -143,10 +146,11 @@ void fib_router_destroy(struct fib_router *router)
 {
 	if (!router)
 		return;
-	if (router->opts.release)
+	if (router->opts.release || router->opts.adjacency_changed)
 		fib__grace_wait(router->flavor);
 	report_changes(router, NULL);
 	free_object(router, router->change_room, sizeof(*router->change_room));
+	fib__by_link_stop(router);
 	fib__rules_sweep(router, true);
 	drop_routes(router);
 	fib__objects_sweep(router, true);
@@ -154,6 +158,9 @@ void fib_router_destroy(struct fib_router *router)
 	fib__routes_uninstall_orphans(router);
 	drop_tables(router);
 	fib__exceptions_destroy(router);
+	fib__filter_destroy(router, false);
+	fib__filter_destroy(router, true);
+	fib__numbering_destroy(router, &router->adjacencies);
 	struct set *sets[] = {&router->links,		&router->names,	    &router->objects,
 			      &router->inline_nexthops, &router->tables[0], &router->tables[1]};
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
@@ -178,9 +185,15 @@ static int add_defaults(struct fib_router *router)
 		error = fib_locals_create(&router->locals, &opts);
 	if (!error)
 		error = fib__link_set(router, &loopback, false);
-	if (!error)
-		error = fib__rules_add_defaults(router, AF_INET);
-	return error ? error : fib__rules_add_defaults(router, AF_INET6);
+	for (size_t v6 = 0; v6 < 2 && !error; v6++) {
+		error = fib__rules_add_defaults(router, v6 ? AF_INET6 : AF_INET);
+		if (!error)
+			error = fib__filter_tend(router, v6);
+	}
+	if (!error && !(router->flags & FIB_ROUTER_NO_SHORTCUT))
+		error = fib__by_link_start(router);
+	/* So that a miss has its slot. */
+	return error ? error : fib__number_reserve(router, &router->values, FIB_MISS);
 }
 
 static void init_lock(pthread_mutex_t *lock)
@@ -209,7 +222,8 @@ int fib_router_create(struct fib_router **out, const struct fib_router_opts *giv
 		return error;
 	const struct fib_allocator *allocator = options_allocator(opts.allocator);
 	if (!allocator || (opts.flags & ~(uint32_t)ROUTER_FLAGS) ||
-	    opts.max_exceptions > MAX_EXCEPTIONS)
+	    opts.max_exceptions > MAX_EXCEPTIONS ||
+	    (opts.adjacency_limit && opts.adjacency_limit < FIB_FIRST_ADJACENCY))
 		return -EINVAL;
 	struct fib_router *router = fib__block_take(allocator, sizeof(*router), CACHE_LINE);
 	if (!router)
@@ -228,10 +242,13 @@ int fib_router_create(struct fib_router **out, const struct fib_router_opts *giv
 	}
 	if (opts.allocator)
 		router->opts.allocator = &router->heap.allocator;
+	if (!opts.adjacency_limit || opts.adjacency_limit > RESULT_MISS)
+		router->opts.adjacency_limit = RESULT_MISS;
 	if (!opts.max_exceptions)
 		router->opts.max_exceptions = DEFAULT_EXCEPTIONS;
 	init_lock(&router->lock);
 	init_lists(router);
+	fib__by_link_init(router);
 	report_changes(router, NULL);
 	error = add_defaults(router);
 	if (!error && (opts.route_changed || opts.nexthop_changed)) {
@@ -240,6 +257,7 @@ int fib_router_create(struct fib_router **out, const struct fib_router_opts *giv
 	}
 	if (error) {
 		router->opts.release = NULL;
+		router->opts.adjacency_changed = NULL;
 		fib_router_destroy(router);
 		return error;
 	}

@@ -25,9 +25,20 @@ enum { TABLE_LOCAL, TABLE_MAIN, TABLE_DEFAULT, STANDARD_TABLES };
 /* What lookups of one family start from. */
 struct family_state {
 	struct router_table *standard[STANDARD_TABLES];
-	struct rule_block *rules; /* shared */
-	bool shortcut;		  /* shared: the rules are the defaults */
-	bool merged;		  /* shared: local and main are searched as one */
+	struct rule_block *rules;	      /* shared */
+	const struct link_rules *usual_rules; /* shared: of links that have none of their own */
+	struct local_filter *local_filter;    /* shared */
+	uint32_t ruled_links;		      /* shared: how many have rules of their own */
+	uint32_t named_rules;		      /* shared: how many have an "iif" or an "oif" */
+	bool shortcut;			      /* shared: the rules are the defaults */
+	bool merged;			      /* shared: local and main are searched as one */
+};
+
+/* See registry/numbering.h. */
+struct numbering {
+	struct number_slots *slots; /* shared */
+	size_t count;		    /* of those that have ever been taken */
+	size_t first_free;	    /* a place among the slots, or 0 */
 };
 
 /* Routes that are held back: see route/load.c. */
@@ -55,7 +66,7 @@ struct change_room {
 
 struct fib_router {
 	const struct rcu_flavor_struct *flavor;
-	struct attrs_slots *slots; /* shared */
+	struct numbering values, adjacencies;
 	/*
 	 * Shared. A lookup starts again if this moves while it runs. Links, addresses, next hops
 	 * and rules advance it. A route advances only the version of its table.
@@ -84,7 +95,9 @@ struct fib_router {
 	struct cds_list_head all_tables;
 	struct cds_list_head ipv6_rejects; /* attributes that reject and have no next hop */
 	struct cds_list_head orphans;	   /* next hops whose routes go at the end of the change */
-	size_t free_value, value_count;
+	struct cds_list_head common_rules[2], own_rules[2]; /* see rule/by_link.c */
+	uint64_t last_rule_serial, last_address_serial;
+	bool compiles_by_link;
 	size_t closed_bytes; /* of the stores of tables that await a grace period */
 	size_t route_count, address_count, rule_counts[2];
 	size_t unsupported_count; /* see struct fib_router_stats */

@@ -37,6 +37,7 @@ endforeach
 # These link the static library, to stand between the router and the calls that they name.
 wrapped_calls = {
   'faults': ['fib__alloc'],
+  'forward': ['fib__decide', 'fib_lookup4_batch', 'fib_lookup4_tables'],
   'work': [
     'fib_add',
     'fib_list',

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,6 +18,8 @@
 #define FLOWS	16
 #define ALIVE	0x600dU
 
+enum { ADJACENCIES = 1 << 18 };
+
 struct race {
 	struct script *script, *source;
 	struct rng rng;
@@ -24,7 +27,9 @@ struct race {
 	uint32_t iif;  /* not 0: the flows come in by it, and pass a strict check in its VRF */
 	atomic_bool done;
 	atomic_size_t rounds, wrong;
+	atomic_size_t steps; /* odd while the writer makes one */
 	size_t words, released;
+	atomic_bool is_announced[ADJACENCIES];
 };
 
 static bool is_wrong(const struct race *race, const struct fib_decision *way)
@@ -46,6 +51,41 @@ static size_t count_refused(const struct race *race, const struct fib_flow flows
 	for (size_t i = 0; i < FLOWS; i++)
 		refused += verdicts[i] && !race->may_fail;
 	return refused;
+}
+
+/* A burst of the flows that have the family of the first, every other one. */
+static void forward_flows(struct race *race, const struct fib_flow *flows)
+{
+	const struct fib_router *router = race->script->router;
+	struct in_addr dst4[FLOWS / 2];
+	struct in6_addr dst6[FLOWS / 2];
+	uint32_t hashes[FLOWS / 2], iifs[FLOWS / 2], results[FLOWS / 2];
+	const struct fib_burst burst = {.hashes = hashes, .iifs = iifs};
+	const size_t steps = race->steps;
+	for (size_t i = 0; i < FLOWS / 2; i++) {
+		dst4[i] = flows[2 * i].dst.v4;
+		dst6[i] = flows[2 * i].dst.v6;
+		hashes[i] = flows[2 * i].label;
+		iifs[i] = flows[2 * i].iif ? flows[2 * i].iif : ETH(i % 4);
+	}
+	if (flows->family == AF_INET)
+		fib_router_forward4(router, dst4, NULL, &burst, results, FLOWS / 2);
+	else
+		fib_router_forward6(router, dst6, NULL, &burst, results, FLOWS / 2);
+	for (size_t i = 0; i < FLOWS / 2; i++) {
+		struct fib_flow flow = {flows[2 * i].dst, flows->family, .flags = FIB_FLOW_HASHED,
+					.iif = iifs[i], .hash = hashes[i]};
+		struct fib_decision way;
+		/* This call resolves in full. Unless a change overlaps the two, they must agree. */
+		fib_router_lookup_mtu(router, &flow, 0, &way);
+		fib_router_follow_leaks(router, &flow, &way);
+		if (steps % 2 == 0 && steps == race->steps &&
+		    results[i] != (way.type == FIB_TYPE_UNICAST ? way.adjacency : way.type))
+			race->wrong++;
+		if (results[i] < FIB_FIRST_ADJACENCY ? !race->may_fail
+						     : !race->is_announced[results[i]])
+			race->wrong++;
+	}
 }
 
 static void *read_router(void *arg)
@@ -73,6 +113,7 @@ static void *read_router(void *arg)
 		for (size_t j = 0; j < ARRAY_SIZE(ways); j++)
 			if (is_wrong(race, &ways[j]))
 				race->wrong++;
+		forward_flows(race, flows + i % 2);
 		fib_router_read_unlock(router);
 	}
 	return NULL;
@@ -96,19 +137,35 @@ static void release_word(void *ctx, uint64_t user)
 	race->released++;
 }
 
+static void note_adjacency(void *ctx, uint32_t index, const struct fib_adjacency *now)
+{
+	((struct race *)ctx)->is_announced[index] = now != NULL;
+}
+
 /* The first step runs before the readers start. */
 static void run_race(struct race *race, uint32_t flags, void (*step)(struct race *, uint32_t))
 {
 	pthread_t readers[READERS];
 	race->rng = rng_seeded(1);
-	race->script = fixture_open((struct fib_router_opts){
-		.flags = flags, .release = release_word, .release_ctx = race});
+	race->script = fixture_open((struct fib_router_opts){.flags = flags,
+							     .release = release_word,
+							     .release_ctx = race,
+							     .adjacency_changed = note_adjacency,
+							     .changed_ctx = race,
+							     .adjacency_limit = ADJACENCIES});
 	step(race, 0);
 	for (size_t i = 0; i < READERS; i++)
 		assert_int_equal(pthread_create(&readers[i], NULL, read_router, race), 0);
 	const uint64_t end = milliseconds() + env_number("FIB_RACE_MS", 300);
-	for (uint32_t n = 1; milliseconds() < end || race->rounds < 100; n++)
+	for (uint32_t n = 1; milliseconds() < end || race->rounds < 100; n++) {
+		race->steps++;
 		step(race, n);
+		race->steps++;
+		/* Now and then, readers get a whole round between two changes. */
+		for (size_t rounds = race->rounds;
+		     n % 64 == 0 && race->rounds < rounds + 2 * READERS;)
+			sched_yield();
+	}
 	race->done = true;
 	for (size_t i = 0; i < READERS; i++)
 		pthread_join(readers[i], NULL);

@@ -298,10 +298,12 @@ static void repeat_the_link(void)
 
 static void a_feed_that_polls_and_finds_no_change_restarts_no_lookup(void **state)
 {
+	const struct fib_flow flow = flow_to("100.0.0.1");
+	struct fib_decision way;
 	(void)state;
 	open_race(2);
 	during_lookup = repeat_the_link;
-	const struct fib_decision way = decide(race.router, "100.0.0.1");
+	fib_router_lookup_mtu(race.router, &flow, 0, &way);
 	during_lookup = NULL;
 	assert_int_equal(way.error, 0);
 	assert_int_equal(table_lookups, 2);
@@ -321,12 +323,15 @@ static void a_route_that_moves_to_a_table_already_consulted_is_found(void **stat
 {
 	static const uint32_t moves[][2] = {{2, 0},	{255, 253}, {256, 254},
 					    {257, 255}, {300, 0},   {300, 298}};
+	const struct fib_flow flow = flow_to("100.0.0.1");
+	struct fib_decision way;
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(moves); i++) {
 		open_race(moves[i][0]);
 		race.from = moves[i][1];
 		during_lookup = move_the_route;
-		const struct fib_decision way = decide(race.router, "100.0.0.1");
+		/* This call resolves in full. test_forward.c has the same for bursts. */
+		fib_router_lookup_mtu(race.router, &flow, 0, &way);
 		during_lookup = NULL;
 		assert_int_equal(way.table, FIRST_TABLE + race.from);
 		fib_router_destroy(race.router);

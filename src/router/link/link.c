@@ -11,8 +11,11 @@
 #include "router/registry/names.h"
 #include "router/route/amend.h"
 #include "router/route/install.h"
+#include "router/rule/by_link.h"
 
 #define LINK_FLAGS (2 * FIB_LINK_SRC_VALID_MARK - 1)
+
+_Static_assert(sizeof(struct link) <= 192, "more would take the next size of object");
 
 bool fib__link_is_valid(const struct fib_link *link, const struct fib_link_config *config)
 {
@@ -219,6 +222,7 @@ int fib__link_remove(struct fib_router *router, struct link *link)
 	fib__routes_uninstall_orphans(router);
 	fib__routes_drop_paths_on(router, link);
 	fib__set_remove(&router->links, &link->node);
+	fib__by_link_forget(router, link);
 	fib__vrf_close(router, link);
 	fib__link_drop_names(router, link);
 	retire_object(router, link, sizeof(*link));

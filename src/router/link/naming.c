@@ -3,6 +3,7 @@
 #include "router/link/naming.h"
 
 #include "router/registry/names.h"
+#include "router/rule/by_link.h"
 
 static size_t altnames_size(size_t count)
 {
@@ -25,12 +26,24 @@ static void drop(struct fib_router *router, const struct link *link, struct link
 	fib__name_put(router, name);
 }
 
+/* A stale link may have had @name until now. */
+static void claim(struct fib_router *router, struct link *link, struct link_name *name)
+{
+	struct link *bearer = name->link;
+	PUBLISH(name->link, link);
+	if (bearer != link)
+		fib__by_link_follow(router, bearer);
+}
+
 void fib__link_take_name(struct fib_router *router, struct link *link, struct link_name *name)
 {
 	struct link_name *old = link->name;
-	PUBLISH(name->link, link);
+	const bool is_new = name != old || name->link != link;
+	claim(router, link, name);
 	PUBLISH(link->name, name);
 	drop(router, link, old);
+	if (is_new)
+		fib__by_link_follow(router, link);
 }
 
 bool fib__link_has_altnames(const struct link *link, const char *const *texts, size_t n)
@@ -51,7 +64,7 @@ static void take_altnames(struct fib_router *router, struct link *link, struct a
 {
 	struct altnames *old = link->altnames;
 	for (size_t i = 0; names && i < names->count; i++)
-		PUBLISH(names->at[i]->link, link);
+		claim(router, link, names->at[i]);
 	PUBLISH(link->altnames, names);
 	if (!old)
 		return;
@@ -79,6 +92,7 @@ int fib__link_set_altnames(struct fib_router *router, struct link *link, const c
 		count += name_fits(texts[i]);
 	if (!count) {
 		take_altnames(router, link, NULL);
+		fib__by_link_follow(router, link);
 		return 0;
 	}
 	int error = count > FIB_MAX_ALTNAMES ? -ENOSPC : fib__may_grow(router);
@@ -91,6 +105,7 @@ int fib__link_set_altnames(struct fib_router *router, struct link *link, const c
 			error = add_altname(router, link, names, texts[i]);
 	if (!error) {
 		take_altnames(router, link, names);
+		fib__by_link_follow(router, link);
 		return 0;
 	}
 	for (size_t i = 0; i < names->count; i++)

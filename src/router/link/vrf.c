@@ -10,6 +10,7 @@
 #include "router/nexthop/link_events.h"
 #include "router/registry/tables.h"
 #include "router/route/install.h"
+#include "router/rule/by_link.h"
 #include "router/rule/list.h"
 
 int fib__vrf_find(const struct fib_router *router, uint32_t ifindex, struct link *link,
@@ -81,6 +82,7 @@ void fib__vrf_move(struct fib_router *router, struct link *link, struct link *vr
 	if (vrf)
 		cds_list_add_tail(&link->members, &vrf->members);
 	PUBLISH(link->vrf, vrf);
+	fib__by_link_follow(router, link);
 	advance_epoch(router);
 	fib__addresses_follow_vrf(router, link);
 	if (!(router->flags & FIB_ROUTER_KEEP_NEXTHOPS))

@@ -1,198 +1,189 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The public lookups. They ask the local and main tables first, a batch at a time, and decide the
- * usual flow on the spot: default rules, no local route, and a plain live route in main. All other
- * flows go on to fib__decide().
- */
+/* The lookups of whole flows. The usual ones go as a burst, and the others to fib__decide(). */
 #include "router/lookup/fast_path.h"
 
+#include "router/lookup/link_rules.h"
+#include "router/lookup/local_filter.h"
 #include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
 
 /* Return: the flow's route, or NULL. */
-static NOINLINE const struct route_attrs *
-decide_in_full(const struct fib_router *router, const struct fib_flow *flow,
-	       const struct known_value *known, size_t known_count, struct fib_decision *out)
+static NOINLINE const struct route_attrs *decide_in_full(const struct fib_router *router,
+							 const struct fib_flow *flow,
+							 struct fib_decision *out)
 {
-	struct flow_query query = {
-		.router = router, .flow = flow, .known = known, .known_count = known_count};
+	struct flow_query query = {.router = router, .flow = flow};
 	struct resolution answer;
 	fib__decide(&query, &answer, out);
 	return answer.attrs;
 }
 
-/* What holds for all flows of one family, for as long as the epoch does. */
-struct batch_context {
-	const struct fib_router *router;
-	const struct attrs_slots *slots;
-	bool main_is_last;
+/* The flows of one family among a chunk, as a burst. */
+struct flow_burst {
+	struct burst burst;
+	const struct fib_flow *flows;
+	uint8_t places[CHUNK]; /* of each among @flows */
+	uint32_t marks[CHUNK], iifs[CHUNK], hashes[CHUNK], results[CHUNK];
+	struct in6_addr dst[CHUNK], src[CHUNK]; /* or as many IPv4 addresses */
 };
 
-/* To be taken after the values, so that the slots are new enough to hold them. */
-ALWAYS_INLINE struct batch_context context_of(const struct fib_router *router,
-					      const struct family_state *family)
+static uint32_t hash_of_flow(const struct burst *burst, size_t i)
 {
-	const struct router_table *last = family->standard[TABLE_DEFAULT];
-	return (struct batch_context){router, FOLLOW(router->slots),
-				      !last || !FOLLOW(last->routes)};
+	const struct flow_burst *whole = CONTAINER_OF(burst, const struct flow_burst, burst);
+	return fib__flow_hash(burst->router, &whole->flows[whole->places[i]]);
 }
 
-/* Return: whether @main, the main table's value, was enough to decide. */
-ALWAYS_INLINE bool decide_plain(const struct batch_context *context, bool v6,
-				const struct fib_flow *flow, uint32_t main,
-				struct fib_decision *out, const struct route_attrs **route)
+/* A link that has the same rules as @flow, which names its VRF or its way out; 0 if none has. */
+static uint32_t stand_in_for(const struct fib_router *router, const struct fib_flow *flow)
 {
-	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)))
-		return false;
-	if (main == FIB_MISS) {
-		*route = NULL;
-		*out = (struct fib_decision){.error = -ENETUNREACH};
-		return context->main_is_last;
-	}
-	const struct route_attrs *attrs = FOLLOW(context->slots->at[main].attrs);
-	if (unlikely(attrs->type != FIB_TYPE_UNICAST || attrs->tos))
-		return false;
-	if (v6 && unlikely(FOLLOW(attrs->has_peer) || flow->dst.v6.s6_addr[0] >= 0xfe ||
-			   flow->dst.v6.s6_addr[0] == 0))
-		return false;
-	const struct adjacency *adjacency = FOLLOW(attrs->nexthop->only);
-	if (!adjacency)
-		adjacency = fib__pick_adjacency(context->router, attrs->nexthop, flow);
-	if (unlikely(!adjacency || adjacency->decision.error))
-		return false;
-	fill_decision(attrs, adjacency, mtu_use_of(v6, flow), out);
-	*route = attrs;
-	return true;
+	if (flow->oif || FOLLOW(router->families[flow->family == AF_INET6].named_rules))
+		return 0;
+	const struct link *vrf = link_find(router, flow->vrf);
+	return !flow->vrf ? FIB_LOOPBACK : vrf && link_is_vrf(vrf) ? flow->vrf : 0;
 }
 
-/* Return: whether the flow was a usual one, and is decided. */
-ALWAYS_INLINE bool decide_one(const struct fib_router *router, bool v6, const struct fib_flow *flow,
-			      struct fib_decision *out)
+/* Return: a bit for each of the @n flows that is in the burst. */
+ALWAYS_INLINE uint64_t gather_flows(struct flow_burst *whole, const struct fib_router *router,
+				    bool v6, const struct fib_flow *flows, size_t n)
 {
-	const uint32_t epoch = FOLLOW(router->epoch);
-	const struct family_state *family = &router->families[v6];
-	const struct router_table *local = family->standard[TABLE_LOCAL];
-	const uint32_t local_version = FOLLOW(local->version);
-	if (unlikely(!FOLLOW(family->shortcut) || best_value(local, flow) != FIB_MISS))
-		return false;
-	const uint32_t main = best_value(family->standard[TABLE_MAIN], flow);
-	const struct batch_context context = context_of(router, family);
-	const struct route_attrs *route;
-	return decide_plain(&context, v6, flow, main, out, &route) &&
-	       local_version == FOLLOW(local->version) && epoch == FOLLOW(router->epoch);
-}
-
-int fib_router_lookup(const struct fib_router *router, const struct fib_flow *flow,
-		      struct fib_decision *out)
-{
-	read_section_enter(router->flavor);
-	const bool is_decided =
-		flow->family == AF_INET
-			? decide_one(router, false, flow, out)
-			: flow->family == AF_INET6 && decide_one(router, true, flow, out);
-	if (unlikely(!is_decided))
-		decide_in_full(router, flow, NULL, 0, out);
-	read_section_leave(router->flavor);
-	return out->error;
-}
-
-/* The flows of one family among a chunk. */
-struct family_lanes {
-	size_t count;
-	uint8_t index[CHUNK];
-	union {
-		struct in_addr v4[CHUNK];
-		struct in6_addr v6[CHUNK];
-	} dst;
-};
-
-static void values_with_sources(const struct fib_table *routes, const struct fib_flow *flows,
-				const struct family_lanes *lanes, uint32_t *values)
-{
-	struct in6_addr src[CHUNK];
-	for (size_t i = 0; i < lanes->count; i++)
-		src[i] = flows[lanes->index[i]].src.v6;
-	fib_lookup6_from_batch(routes, lanes->dst.v6, src, values, lanes->count);
-	for (size_t i = 0; i < lanes->count; i++)
-		if (!has_source(&flows[lanes->index[i]]))
-			values[i] = fib_lookup6_rcu(routes, &lanes->dst.v6[i]);
-}
-
-ALWAYS_INLINE void best_values(const struct router_table *table, bool v6,
-			       const struct fib_flow *flows, const struct family_lanes *lanes,
-			       uint32_t values[CHUNK])
-{
-	const struct fib_table *routes = FOLLOW(table->routes);
-	if (!routes)
-		memset(values, 0xff, CHUNK * sizeof(*values));
-	else if (!v6)
-		fib_lookup4_batch(routes, lanes->dst.v4, values, lanes->count);
-	else if (likely(!FOLLOW(table->source_routes)))
-		fib_lookup6_batch(routes, lanes->dst.v6, values, lanes->count);
-	else
-		values_with_sources(routes, flows, lanes, values);
-}
-
-/* Return: false if the local table changed meanwhile, which leaves the decisions in doubt. */
-ALWAYS_INLINE bool decide_lanes(const struct fib_router *router, bool v6,
-				const struct fib_flow *flows, const struct family_lanes *lanes,
-				struct fib_decision *out, const struct route_attrs **routes)
-{
-	const struct family_state *family = &router->families[v6];
-	const bool shortcut = FOLLOW(family->shortcut);
-	/* Main's version moves with each route of a feed, so usual flows do not read it. */
-	const size_t known_count = shortcut ? TABLE_MAIN : TABLE_MAIN + 1;
-	struct known_value known[TABLE_MAIN + 1];
-	uint32_t local[CHUNK], main[CHUNK];
-	for (size_t i = 0; i < known_count; i++)
-		known[i] = (struct known_value){.table = family->standard[i],
-						.version = FOLLOW(family->standard[i]->version)};
-	best_values(family->standard[TABLE_LOCAL], v6, flows, lanes, local);
-	best_values(family->standard[TABLE_MAIN], v6, flows, lanes, main);
-	const struct batch_context context = context_of(router, family);
-	for (size_t i = 0; i < lanes->count; i++) {
-		const size_t at = lanes->index[i];
-		if (likely(shortcut && local[i] == FIB_MISS &&
-			   decide_plain(&context, v6, &flows[at], main[i], &out[at], &routes[at])))
-			continue;
-		known[TABLE_LOCAL].value = local[i];
-		known[TABLE_MAIN].value = main[i];
-		routes[at] = decide_in_full(router, &flows[at], known, known_count, &out[at]);
-	}
-	return !shortcut || known[TABLE_LOCAL].version == FOLLOW(known[TABLE_LOCAL].table->version);
-}
-
-/* Decide those of @n flows that are of one family. Return: their number, or 0 to try again. */
-ALWAYS_INLINE size_t decide_family(const struct fib_router *router, bool v6,
-				   const struct fib_flow *flows, struct fib_decision *out,
-				   const struct route_attrs **routes, size_t n)
-{
-	struct family_lanes lanes;
+	uint64_t taken = 0;
 	size_t count = 0;
+	uint8_t flags = FIB_FLOW_HASHED;
 	for (size_t i = 0; i < n; i++) {
-		lanes.index[count] = (uint8_t)i;
-		if (v6)
-			lanes.dst.v6[count] = flows[i].dst.v6;
-		else
-			lanes.dst.v4[count] = flows[i].dst.v4;
-		count += flows[i].family == (v6 ? AF_INET6 : AF_INET);
+		const struct fib_flow *flow = &flows[i];
+		uint32_t iif = flow->iif;
+		if (flow->family != (v6 ? AF_INET6 : AF_INET))
+			continue;
+		if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)) &&
+		    !(iif = stand_in_for(router, flow)))
+			continue;
+		memcpy((char *)whole->dst + count * address_bytes(v6), &flow->dst,
+		       address_bytes(v6));
+		memcpy((char *)whole->src + count * address_bytes(v6), &flow->src,
+		       address_bytes(v6));
+		whole->marks[count] = flow->mark;
+		whole->hashes[count] = flow->hash;
+		whole->iifs[count] = iif;
+		whole->places[count++] = (uint8_t)i;
+		flags &= flow->flags;
+		taken |= UINT64_C(1) << i;
 	}
-	lanes.count = count;
-	return count && decide_lanes(router, v6, flows, &lanes, out, routes) ? count : 0;
+	/* Field by field, which leaves the values unwritten. */
+	whole->flows = flows;
+	whole->burst.router = router;
+	whole->burst.count = count;
+	whole->burst.dst = whole->dst;
+	whole->burst.src = whole->src;
+	whole->burst.marks = whole->marks;
+	whole->burst.iifs = whole->iifs;
+	whole->burst.hashes = flags ? whole->hashes : NULL;
+	whole->burst.hash_of = hash_of_flow;
+	whole->burst.results = whole->results;
+	return taken;
+}
+
+/* The host's own IPv4 flow may have its path chosen by its source. */
+ALWAYS_INLINE bool may_follow_source(bool v6, const struct fib_flow *flow,
+				     const struct route_attrs *attrs)
+{
+	return !v6 && unlikely(!flow->iif) && flow->src.v4.s_addr && !FOLLOW(attrs->nexthop->only);
+}
+
+/* Return: a bit for each of the @n flows that this decided. */
+ALWAYS_INLINE uint64_t decide_family(const struct fib_router *router, bool v6,
+				     const struct fib_flow *flows, struct fib_decision *out,
+				     const struct route_attrs **routes, size_t n)
+{
+	struct flow_burst whole;
+	uint64_t decided = gather_flows(&whole, router, v6, flows, n);
+	if (!decided)
+		return 0;
+	burst_select(&whole.burst, v6);
+	const struct number_slots *values = FOLLOW(router->values.slots);
+	const struct number_slots *adjacencies = FOLLOW(router->adjacencies.slots);
+	for (size_t i = 0; i < whole.burst.count; i++) {
+		const size_t at = whole.places[i];
+		const uint32_t result = whole.results[i];
+		if (result == FIB_TYPE_NONE) {
+			routes[at] = NULL;
+			out[at] = (struct fib_decision){.error = -ENETUNREACH};
+			continue;
+		}
+		routes[at] = is_adjacency(result) ? numbered(values, whole.burst.values[i]) : NULL;
+		if (likely(routes[at] && !may_follow_source(v6, &flows[at], routes[at])))
+			fill_decision(routes[at],
+				      numbered(adjacencies, result - FIB_FIRST_ADJACENCY),
+				      mtu_use_of(v6, &flows[at]), &out[at]);
+		else
+			decided &= ~(UINT64_C(1) << at);
+	}
+	return decided;
 }
 
 void fib__decide_chunk(const struct fib_router *router, const struct fib_flow *flows,
 		       struct fib_decision *out, const struct route_attrs **routes, size_t n)
 {
 	const uint32_t epoch = FOLLOW(router->epoch);
-	size_t done = 0;
+	uint64_t left = first_bits(n);
 	bool v6 = flows[0].family == AF_INET6;
-	for (int pass = 0; pass < 2 && done < n; pass++, v6 = !v6)
-		done += v6 ? decide_family(router, true, flows, out, routes, n)
-			   : decide_family(router, false, flows, out, routes, n);
-	if (unlikely(epoch != FOLLOW(router->epoch) || done < n))
-		for (size_t i = 0; i < n; i++)
-			routes[i] = decide_in_full(router, &flows[i], NULL, 0, &out[i]);
+	for (int pass = 0; pass < 2 && left; pass++, v6 = !v6)
+		left &= ~(v6 ? decide_family(router, true, flows, out, routes, n)
+			     : decide_family(router, false, flows, out, routes, n));
+	for (left = epoch == FOLLOW(router->epoch) ? left : first_bits(n); left;) {
+		const unsigned int i = take_bit(&left);
+		routes[i] = decide_in_full(router, &flows[i], &out[i]);
+	}
+}
+
+/* A burst of one takes twice as long. Return: whether a plain route of the leading table decided.
+ */
+ALWAYS_INLINE bool decide_by_lead(const struct fib_router *router, bool v6,
+				  const struct fib_flow *flow, struct fib_decision *out)
+{
+	const struct family_state *family = &router->families[v6];
+	const struct router_table *local = family->standard[TABLE_LOCAL];
+	const uint32_t epoch = FOLLOW(router->epoch), local_version = FOLLOW(local->version);
+	const struct link_rules *rules =
+		rules_of_link(router, v6,
+			      FOLLOW(family->ruled_links)
+				      ? link_find(router, flow->iif ? flow->iif : FIB_LOOPBACK)
+				      : NULL);
+	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)) || rules->lead == NO_LEAD ||
+	    may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr))
+		return false;
+	const struct link_rule *lead = &rules->at[rules->lead];
+	const uint32_t value = best_value(lead->table, flow);
+	if (value == FIB_MISS) {
+		*out = (struct fib_decision){.error = -ENETUNREACH};
+		if (!lead_is_last(rules))
+			return false;
+	} else {
+		const struct route_attrs *attrs = attrs_at(router, value);
+		if (!attrs_are_plain(attrs) || may_suppress(lead, attrs))
+			return false;
+		const struct adjacency *adjacency = FOLLOW(attrs->nexthop->only);
+		if (!adjacency)
+			adjacency = fib__pick_adjacency(router, attrs->nexthop, flow);
+		if (unlikely(!adjacency || adjacency->decision.error))
+			return false;
+		fill_decision(attrs, adjacency, mtu_use_of(v6, flow), out);
+	}
+	return local_version == FOLLOW(local->version) && epoch == FOLLOW(router->epoch);
+}
+
+int fib_router_lookup(const struct fib_router *router, const struct fib_flow *flow,
+		      struct fib_decision *out)
+{
+	const struct route_attrs *route;
+	read_section_enter(router->flavor);
+	const bool is_decided =
+		flow->family == AF_INET
+			? decide_by_lead(router, false, flow, out)
+			: flow->family == AF_INET6 && decide_by_lead(router, true, flow, out);
+	if (unlikely(!is_decided))
+		fib__decide_chunk(router, flow, out, &route, 1);
+	read_section_leave(router->flavor);
+	return out->error;
 }
 
 void fib_router_lookup_batch(const struct fib_router *router, const struct fib_flow *flows,

@@ -3,9 +3,7 @@
 #ifndef FIB_ROUTER_LOOKUP_FAST_PATH_H
 #define FIB_ROUTER_LOOKUP_FAST_PATH_H
 
-#include "router/lookup/types.h"
-
-#define CHUNK 64
+#include "router/lookup/burst.h"
 
 /* Decide from 1 to CHUNK flows, inside a read section. A flow without a route gets NULL. */
 void fib__decide_chunk(const struct fib_router *router, const struct fib_flow *flows,

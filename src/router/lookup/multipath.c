@@ -39,17 +39,18 @@ ALWAYS_INLINE const struct adjacency *live_adjacency(const struct nexthop_path *
 	return adjacency && !(FOLLOW(adjacency->state) & FIB_PATH_DEAD) ? adjacency : NULL;
 }
 
-static const struct adjacency *pick_by_hash(const struct fib_router *router,
-					    const struct path_set *paths,
-					    const struct fib_flow *flow)
+uint32_t fib__flow_hash(const struct fib_router *router, const struct fib_flow *flow)
 {
 	const enum fib_hash_fields fields =
 		router->flags & FIB_ROUTER_HASH_PORTS ? FIB_HASH_L4 : FIB_HASH_L3;
-	const uint32_t hash = flow->flags & FIB_FLOW_HASHED
-				      ? flow->hash
-				      : fib_hash_flow(flow, fields, router->hash_seed);
+	return flow->flags & FIB_FLOW_HASHED ? flow->hash
+					     : fib_hash_flow(flow, fields, router->hash_seed);
+}
+
+const struct adjacency *fib__pick_by_hash(const struct path_set *paths, uint32_t hash)
+{
 	if (unlikely(paths->bucket_count)) {
-		const size_t bucket = (size_t)((uint64_t)(hash >> 1) * paths->bucket_count >> 31);
+		const size_t bucket = choice_for(hash, paths->bucket_count);
 		const struct adjacency *owner =
 			live_adjacency(&paths->at[FOLLOW(buckets_of(paths)->owners[bucket])]);
 		/* While its owner is dead, a bucket goes by the ranges of the live paths. */
@@ -82,7 +83,7 @@ const struct adjacency *fib__pick_adjacency(const struct fib_router *router,
 					    const struct fib_flow *flow)
 {
 	const struct path_set *paths = FOLLOW(nexthop->paths);
-	const struct adjacency *hashed = pick_by_hash(router, paths, flow);
+	const struct adjacency *hashed = fib__pick_by_hash(paths, fib__flow_hash(router, flow));
 	if (likely(flow->iif || flow->family != AF_INET || !flow->src.v4.s_addr) || nexthop->id ||
 	    !hashed)
 		return hashed;

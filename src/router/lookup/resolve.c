@@ -93,12 +93,8 @@ static bool search_store(struct table_search *search, const struct router_table 
 
 static uint32_t value_in(const struct flow_query *query, const struct router_table *table)
 {
-	const uint32_t version = FOLLOW(table->version);
 	if (query->reads)
-		table_reads_add(query->reads, query->router, table, version);
-	for (size_t i = 0; i < query->known_count; i++)
-		if (query->known[i].table == table && query->known[i].version == version)
-			return query->known[i].value;
+		table_reads_add(query->reads, query->router, table, FOLLOW(table->version));
 	return best_value(table, query->flow);
 }
 
@@ -362,7 +358,6 @@ void fib__decide(struct flow_query *query, struct resolution *answer, struct fib
 		table_reads_start(&reads);
 		fib__resolve(query, answer);
 		write_decision(query->flow, answer, out);
-		query->known_count = 0;
 	} while (unlikely(epoch != FOLLOW(router->epoch) || !table_reads_hold(&reads, router)));
 	query->reads = NULL;
 }

@@ -5,17 +5,9 @@
 
 #include "router/lookup/types.h"
 
-/* What a table gave a flow in a batch. It holds for as long as the table's version does. */
-struct known_value {
-	const struct router_table *table;
-	uint32_t version, value;
-};
-
 struct flow_query {
 	const struct fib_router *router;
 	const struct fib_flow *flow;
-	const struct known_value *known;
-	size_t known_count;
 	struct table_reads *reads; /* NULL under the writers' lock */
 	struct tracer *tracer;	   /* NULL unless the lookup is being explained */
 	bool wants_prefix;	   /* the answer's entry must be filled */

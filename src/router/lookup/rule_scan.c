@@ -65,7 +65,7 @@ static uint32_t next_name(struct name_walk *walk)
 			continue;
 		}
 		const struct link_name *name = at ? others->at[at - 1] : FOLLOW(link->name);
-		if (FOLLOW(name->rule_refs))
+		if (FOLLOW(name->rule_refs) && FOLLOW(name->link) == link)
 			return name->id;
 	}
 	return 0;

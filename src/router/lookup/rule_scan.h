@@ -34,6 +34,8 @@ struct rule {
 	bool is_exact;		    /* the rows alone tell whether it matches */
 	bool stale;
 	struct link_name *iif, *oif;
+	struct cds_list_head in_list; /* see rule/by_link.c */
+	uint64_t serial;	      /* orders the rules of one priority */
 	struct fib_policy policy;
 };
 

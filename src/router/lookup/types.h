@@ -39,6 +39,7 @@ struct link_name {
 	uint32_t rule_refs; /* shared */
 	struct link *link;  /* shared */
 	char text[FIB_NAME_SIZE];
+	struct cds_list_head rules[2]; /* those that have it for their "iif", in order */
 };
 
 struct altnames {
@@ -47,21 +48,21 @@ struct altnames {
 };
 
 struct link {
-	struct set_node node;		/* the index */
-	uint32_t flags;			/* shared */
-	struct link *vrf;		/* shared: the VRF that it is, or is a member of */
+	struct set_node node; /* the index */
+	uint32_t flags;	      /* shared */
+	struct link *vrf;     /* shared: the VRF that it is, or is a member of */
+	const struct link_rules
+		*rules[2];		/* shared; NULL for those of its VRF, or the usual ones */
 	struct router_table *tables[2]; /* of a VRF */
 	struct link_name *name;		/* shared */
 	struct altnames *altnames;	/* shared; NULL for none */
 	uint32_t group;			/* shared */
-	bool has_ipv4;			/* shared: it has an address */
-	uint32_t mtu, mtu6;
+	uint32_t mtu, mtu6, address_count;
 	struct cds_list_head members; /* of a VRF; in a member, its place among them */
 	struct cds_list_head adjacencies[ADJACENCY_LISTS];
 	struct cds_list_head addresses; /* oldest first */
 	struct treap by_address[2], by_subnet, brought_routes[2];
-	uint64_t last_address_serial;
-	uint32_t address_count;
+	bool has_ipv4;	     /* shared: it has an address */
 	bool has_down_paths; /* an IPv4 address may have some to revive */
 	bool stale;
 };
@@ -82,9 +83,10 @@ struct adjacency {
 	struct nexthop *owner;
 	struct cds_list_head on_link;
 	struct cds_list_head paths;
-	struct fib_router *router; /* set if the release hook is due for it */
+	struct fib_router *router;
 	struct deferred release;
-	bool has_exceptions;
+	bool has_exceptions, has_mtus;
+	bool is_released; /* the release hook is due for it */
 	bool is_attached; /* its user word is the attach hook's */
 	bool is_leaving;  /* its link is changing VRF, so new routes are to take no notice of it */
 	uint64_t encap_data[];
@@ -109,10 +111,35 @@ struct bucket_table {
 	uint16_t owners[]; /* shared: positions among the paths */
 };
 
+/* What a burst's lookup gives on the way to an adjacency's index or a type. */
+enum private_result {
+	RESULT_MISS = 1 << 30,
+	RESULT_BY_ATTRS,   /* the route or its path is no plain one */
+	RESULT_UNRESOLVED, /* only full resolution can tell */
+};
+
+#define NO_LINK UINT32_MAX
+
+/* Equal ranges of the hash. The result for each follows in memory. */
+struct choices {
+	uint32_t links[4]; /* shared: of the first paths, dead ones too, or NO_LINK */
+	uint32_t count;
+};
+
+struct single_choice {
+	struct choices choices;
+	uint32_t result; /* shared */
+};
+
+extern const struct single_choice fib__by_attrs;
+
 /* An object, a group, or the inline paths of routes, which are shared by content. */
 struct nexthop {
-	struct adjacency *only; /* shared: the one live adjacency, if there is exactly one */
-	struct path_set *paths; /* shared */
+	const struct choices *choices; /* shared */
+	struct single_choice single;
+	struct choices *owned_choices; /* @choices, if they are an object of their own */
+	struct adjacency *only;	       /* shared: the one live adjacency, if there is exactly one */
+	struct path_set *paths;	       /* shared */
 	struct set_node node;
 	uint32_t id; /* 0 for inline paths */
 	size_t refs;
@@ -174,12 +201,17 @@ struct route_attrs {
 	struct deferred release;
 };
 
-/* A free slot holds the next free value. */
-struct attrs_slots {
+/* Number n is at place n + 1, so that FIB_MISS is at 0. */
+struct number_slots {
 	size_t capacity;
-	union attrs_slot {
-		struct route_attrs *attrs;
-		size_t next_free;
+	struct number_slot {
+		void *object; /* shared; NULL if it is free */
+		union {
+			/* Shared. Of a route's attributes: those of its next hop, if it is plain.
+			 */
+			const struct choices *const *choices;
+			size_t next_free;
+		};
 	} at[];
 };
 
@@ -210,6 +242,13 @@ ALWAYS_INLINE bool is_reject(unsigned int type)
 	return type >= FIB_TYPE_BLACKHOLE && type <= FIB_TYPE_THROW;
 }
 
+/* Whether any live path of such a route is the answer for any flow that has no output link. */
+ALWAYS_INLINE bool attrs_are_plain(const struct route_attrs *attrs)
+{
+	return attrs->type == FIB_TYPE_UNICAST && !attrs->tos && !FOLLOW(attrs->has_peer) &&
+	       attrs->table != FIB_RT_LOCAL;
+}
+
 ALWAYS_INLINE struct link *link_find(const struct fib_router *router, uint32_t ifindex)
 {
 	struct set_node *node = fib__set_find(&router->links, ifindex, NULL, NULL);
@@ -238,10 +277,30 @@ ALWAYS_INLINE struct bucket_table *buckets_of(const struct path_set *paths)
 	return (struct bucket_table *)&paths->at[paths->count];
 }
 
-/* The slots are read after the value was, so they are new enough to hold it. */
+ALWAYS_INLINE struct number_slot *number_slot(const struct number_slots *slots, uint32_t number)
+{
+	return (struct number_slot *)&slots->at[(uint32_t)(number + 1)];
+}
+
+/* Read the slots after the number, so that they are new enough to hold it. */
+ALWAYS_INLINE void *numbered(const struct number_slots *slots, uint32_t number)
+{
+	return FOLLOW(number_slot(slots, number)->object);
+}
+
 ALWAYS_INLINE struct route_attrs *attrs_at(const struct fib_router *router, uint32_t value)
 {
-	return FOLLOW(FOLLOW(router->slots)->at[value].attrs);
+	return numbered(FOLLOW(router->values.slots), value);
+}
+
+ALWAYS_INLINE bool is_adjacency(uint32_t result)
+{
+	return result - FIB_FIRST_ADJACENCY < RESULT_MISS - FIB_FIRST_ADJACENCY;
+}
+
+ALWAYS_INLINE const struct adjacency *adjacency_at(const struct fib_router *router, uint32_t index)
+{
+	return numbered(FOLLOW(router->adjacencies.slots), index - FIB_FIRST_ADJACENCY);
 }
 
 #endif

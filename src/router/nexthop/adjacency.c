@@ -3,6 +3,7 @@
 #include "router/nexthop/adjacency.h"
 
 #include "router/registry/addresses.h"
+#include "router/registry/numbering.h"
 
 int fib__path_normalise(struct fib_path *path, uint8_t family)
 {
@@ -49,15 +50,38 @@ bool fib__adjacency_needs_carrier(const struct adjacency *adjacency)
 						    : FIB_LINK_IGNORE_LINKDOWN6);
 }
 
+static void announce(const struct adjacency *adjacency)
+{
+	const struct fib_router_opts *opts = &adjacency->router->opts;
+	const struct fib_decision *decision = &adjacency->decision;
+	const struct fib_adjacency shown = {
+		.gateway = address_from(decision->gateway_family, &decision->gateway),
+		.ifindex = decision->ifindex,
+		.mtu4 = adjacency->mtu[MTU_IPV4],
+		.mtu6 = adjacency->mtu[MTU_IPV6_FORWARDED],
+		.nexthop_id = decision->nexthop_id,
+		.user = decision->user,
+		.encap = decision->encap};
+	if (opts->adjacency_changed && decision->adjacency)
+		opts->adjacency_changed(opts->changed_ctx, decision->adjacency, &shown);
+}
+
 static void follow_mtu(struct adjacency *adjacency)
 {
 	const struct link *link = adjacency->link;
 	const uint32_t own = adjacency->spec.mtu, mtu4 = link ? link->mtu : 0;
 	const uint32_t mtu6 = link && link->mtu6 ? link->mtu6 : mtu4;
 	const bool is_locked = own && !(adjacency->spec.flags & FIB_PATH_MTU_UNLOCKED);
-	PUBLISH(adjacency->mtu[MTU_IPV4], own ? own : mtu4);
-	PUBLISH(adjacency->mtu[MTU_IPV6], own ? own : mtu6);
-	PUBLISH(adjacency->mtu[MTU_IPV6_FORWARDED], is_locked ? own : lower_mtu(own, mtu6));
+	const uint32_t mtus[MTU_USES] = {[MTU_IPV4] = own ? own : mtu4,
+					 [MTU_IPV6] = own ? own : mtu6,
+					 [MTU_IPV6_FORWARDED] =
+						 is_locked ? own : lower_mtu(own, mtu6)};
+	if (adjacency->has_mtus && memcmp(adjacency->mtu, mtus, sizeof(mtus)) == 0)
+		return;
+	for (enum mtu_use use = 0; use < MTU_USES; use++)
+		PUBLISH(adjacency->mtu[use], mtus[use]);
+	adjacency->has_mtus = true;
+	announce(adjacency);
 }
 
 void fib__adjacency_follow_link(struct adjacency *adjacency, bool is_down)
@@ -113,8 +137,7 @@ static void attach_word(struct fib_router *router, struct adjacency *adjacency)
 	shown.flags &= PATH_PUBLIC;
 	adjacency->decision.user =
 		router->opts.attach(router->opts.release_ctx, &shown, adjacency->owner->id);
-	adjacency->is_attached = true;
-	adjacency->router = router;
+	adjacency->is_attached = adjacency->is_released = true;
 }
 
 static size_t size_for(const struct fib_path *spec)
@@ -122,43 +145,78 @@ static size_t size_for(const struct fib_path *spec)
 	return sizeof(struct adjacency) + spec->encap.size;
 }
 
-struct adjacency *fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
-				     const struct fib_path *spec)
+/* Only one that a packet can end at has an index. Return: 0, -ENOMEM or -ENOSPC. */
+static int take_index(struct fib_router *router, struct adjacency *adjacency)
+{
+	struct fib_decision *decision = &adjacency->decision;
+	if (decision->error || (decision->flags & FIB_DECISION_TO_VRF))
+		return 0;
+	const int error = fib__number_reserve(router, &router->adjacencies,
+					      router->opts.adjacency_limit - FIB_FIRST_ADJACENCY);
+	if (!error)
+		decision->adjacency =
+			FIB_FIRST_ADJACENCY + fib__number_take(&router->adjacencies, adjacency);
+	return error;
+}
+
+static void list_on_link(struct adjacency *adjacency)
+{
+	struct link *link = adjacency->link;
+	const bool is_multipath =
+		adjacency->owner->family == AF_INET && adjacency->owner->paths->count > 1;
+	cds_list_add(&adjacency->on_link,
+		     &link->adjacencies[is_multipath ? ADJACENCIES_MULTIPATH : ADJACENCIES_PLAIN]);
+	if (is_multipath)
+		adjacency->own_address = fib__addresses_source_for(link, &adjacency->spec.gateway);
+}
+
+int fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
+		       const struct fib_path *spec, struct adjacency **out)
 {
 	struct adjacency *adjacency = new_object(router, size_for(spec));
 	if (!adjacency)
-		return NULL;
+		return -ENOMEM;
 	if (++router->last_serial == 0)
 		router->last_serial++;
 	/* A blackhole is shown on the loopback, but does not go down with it. */
 	struct link *link =
 		owner->kind == FIB_NEXTHOP_BLACKHOLE ? NULL : link_find(router, spec->ifindex);
-	*adjacency = (struct adjacency){
-		.serial = router->last_serial, .spec = *spec, .link = link, .owner = owner};
+	*adjacency = (struct adjacency){.serial = router->last_serial,
+					.spec = *spec,
+					.link = link,
+					.owner = owner,
+					.router = router};
 	adjacency->spec.flags &= PATH_OPTIONS;
 	adjacency->spec.encap.data =
 		spec->encap.size ? memcpy(adjacency->encap_data, spec->encap.data, spec->encap.size)
 				 : NULL;
 	adjacency->decision = decision_of(router, adjacency);
+	const int error = take_index(router, adjacency);
+	if (error) {
+		free_object(router, adjacency, size_for(spec));
+		return error;
+	}
 	router->unsupported_count += adjacency->decision.error == -EOPNOTSUPP;
 	if (router->opts.attach && !spec->user && !adjacency->decision.error)
 		attach_word(router, adjacency);
 	CDS_INIT_LIST_HEAD(&adjacency->paths);
-	if (!link)
-		return adjacency;
-	const bool is_multipath = owner->family == AF_INET && owner->paths->count > 1;
-	cds_list_add(&adjacency->on_link,
-		     &link->adjacencies[is_multipath ? ADJACENCIES_MULTIPATH : ADJACENCIES_PLAIN]);
-	if (is_multipath)
-		adjacency->own_address = fib__addresses_source_for(link, &spec->gateway);
-	return adjacency;
+	if (link)
+		list_on_link(adjacency);
+	*out = adjacency;
+	return 0;
 }
 
 static void release_adjacency(struct deferred *deferred)
 {
 	struct adjacency *adjacency = CONTAINER_OF(deferred, struct adjacency, release);
 	struct fib_router *router = adjacency->router;
-	router->opts.release(router->opts.release_ctx, adjacency_word(adjacency));
+	const uint32_t index = adjacency->decision.adjacency;
+	if (index && router->opts.adjacency_changed)
+		router->opts.adjacency_changed(router->opts.changed_ctx, index, NULL);
+	if (index)
+		fib__number_give_back(&router->adjacencies, index - FIB_FIRST_ADJACENCY);
+	if (adjacency->is_released && router->opts.release)
+		router->opts.release(router->opts.release_ctx, adjacency_word(adjacency));
 	free_object(router, adjacency, size_for(&adjacency->spec));
 }
 
@@ -167,8 +225,5 @@ void fib__adjacency_retire(struct fib_router *router, struct adjacency *adjacenc
 	if (adjacency->link)
 		cds_list_del(&adjacency->on_link);
 	router->unsupported_count -= adjacency->decision.error == -EOPNOTSUPP;
-	if (adjacency->router && router->opts.release)
-		fib__defer(&router->heap, &adjacency->release, release_adjacency);
-	else
-		retire_object(router, adjacency, size_for(&adjacency->spec));
+	fib__defer(&router->heap, &adjacency->release, release_adjacency);
 }

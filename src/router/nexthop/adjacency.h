@@ -31,9 +31,9 @@ static inline bool encap_equal(const struct fib_encap *a, const struct fib_encap
 /* Whether @adjacency was made from a path like the normalised @spec. */
 bool fib__adjacency_is_of(const struct adjacency *adjacency, const struct fib_path *spec);
 
-/* An adjacency of @owner, as yet without a path or a state. NULL if there is no memory. */
-struct adjacency *fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
-				     const struct fib_path *spec);
+/* An adjacency of @owner, as yet without a path or a state. Return: 0, -ENOMEM or -ENOSPC. */
+int fib__adjacency_new(struct fib_router *router, struct nexthop *owner,
+		       const struct fib_path *spec, struct adjacency **out);
 
 /* Retire an adjacency that no path uses any more. */
 void fib__adjacency_retire(struct fib_router *router, struct adjacency *adjacency);

@@ -55,14 +55,15 @@ static uint32_t hash_paths(uint64_t hash, const struct inline_paths *given)
 	return hash_finish(hash);
 }
 
-void fib__apply_reported_state(struct nexthop *nexthop, const struct inline_paths *given)
+void fib__apply_reported_state(struct fib_router *router, struct nexthop *nexthop,
+			       const struct inline_paths *given)
 {
 	for (size_t i = 0; given->is_report && i < given->count; i++) {
 		struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
 		const bool is_down = is_reported_down(adjacency, &given->paths[i]);
 		if (is_down == !(adjacency->state & PATH_DOWN)) {
 			fib__adjacency_follow_link(adjacency, is_down);
-			fib__nexthop_balance(nexthop);
+			fib__nexthop_balance(router, nexthop);
 		}
 	}
 }
@@ -86,16 +87,17 @@ int fib__inline_paths_get(struct fib_router *router, const struct inline_paths *
 		return -ENOMEM;
 	for (size_t i = 0; i < given->count; i++) {
 		const struct fib_path *spec = &given->paths[i];
-		struct adjacency *adjacency = fib__path_fill(router, &nexthop->paths->at[i], spec);
-		if (!adjacency) {
+		const int error = fib__path_fill(router, &nexthop->paths->at[i], spec);
+		if (error) {
 			fib__nexthop_put(router, nexthop);
-			return -ENOMEM;
+			return error;
 		}
+		struct adjacency *adjacency = nexthop->paths->at[i].adjacency;
 		fib__adjacency_follow_link(adjacency, given->is_report
 							      ? is_reported_down(adjacency, spec)
 							      : spec->flags & PATH_DOWN);
 	}
-	fib__nexthop_balance(nexthop);
+	fib__nexthop_balance(router, nexthop);
 	fib__set_insert(&router->inline_nexthops, &nexthop->node);
 	nexthop->is_shared = true;
 	*out = nexthop;

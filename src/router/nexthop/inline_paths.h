@@ -21,6 +21,7 @@ int fib__inline_paths_get(struct fib_router *router, const struct inline_paths *
  * Take the state that a feed reports for the paths of @nexthop. Other routes share it, so this
  * waits until the change cannot fail.
  */
-void fib__apply_reported_state(struct nexthop *nexthop, const struct inline_paths *given);
+void fib__apply_reported_state(struct fib_router *router, struct nexthop *nexthop,
+			       const struct inline_paths *given);
 
 #endif

@@ -36,14 +36,14 @@ static void update_inline(struct fib_router *router, struct adjacency *adjacency
 	if (!(adjacency->link->flags & FIB_LINK_DORMANT))
 		adjacency->spec.flags &= ~(uint32_t)PATH_IGNORES_DORMANCY;
 	fib__adjacency_follow_link(adjacency, is_down_after(adjacency, event));
-	fib__nexthop_balance(owner);
+	fib__nexthop_balance(router, owner);
 	/* An IPv4 route does not outlive any of its links. */
 	if ((event >= LINK_WENT_DOWN && is_all_down(owner)) ||
 	    (event == LINK_REMOVED && owner->family == AF_INET))
 		fib__nexthop_orphan(router, owner);
 }
 
-static void update_object(const struct fib_router *router, struct adjacency *adjacency)
+static void update_object(struct fib_router *router, struct adjacency *adjacency)
 {
 	const bool was_live = adjacency_is_live(adjacency);
 	const struct nexthop_path *path;
@@ -51,7 +51,7 @@ static void update_object(const struct fib_router *router, struct adjacency *adj
 	if (adjacency_is_live(adjacency) == was_live)
 		return;
 	cds_list_for_each_entry (path, &adjacency->paths, in_adjacency)
-		fib__nexthop_balance(path->nexthop);
+		fib__nexthop_balance(router, path->nexthop);
 }
 
 void fib__paths_follow_link(struct fib_router *router, struct link *link, int family,

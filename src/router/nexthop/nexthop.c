@@ -2,13 +2,15 @@
 /* Paths change in place, so that taking one out needs no memory and no time for each route. */
 #include "router/nexthop/nexthop.h"
 
+#include "router/nexthop/choices.h"
+
 static size_t paths_size(size_t count, size_t bucket_count)
 {
 	return sizeof(struct path_set) + count * sizeof(struct nexthop_path) +
 	       (bucket_count ? sizeof(struct bucket_table) + bucket_count * sizeof(uint16_t) : 0);
 }
 
-void fib__nexthop_balance(struct nexthop *nexthop)
+void fib__nexthop_balance(struct fib_router *router, struct nexthop *nexthop)
 {
 	struct path_set *paths = nexthop->paths;
 	struct adjacency *last = NULL;
@@ -21,13 +23,17 @@ void fib__nexthop_balance(struct nexthop *nexthop)
 			live++;
 		}
 	}
-	/* A dead path repeats the bound before it, so that bounds stay sorted. */
+	/*
+	 * A dead path repeats the bound before it, so that bounds stay sorted. Rounded up, they
+	 * are where choice_for() has them.
+	 */
 	for (size_t i = 0; total && i < paths->count; i++) {
 		if (adjacency_is_live(paths->at[i].adjacency))
 			sum += paths->at[i].weight;
-		PUBLISH(paths->at[i].bound, (uint32_t)(((sum << 31) + total / 2) / total));
+		PUBLISH(paths->at[i].bound, (uint32_t)(((sum << 31) + total - 1) / total));
 	}
 	PUBLISH(nexthop->only, live == 1 ? last : NULL);
+	fib__choices_renew(router, nexthop);
 }
 
 size_t fib__nexthop_width(const struct nexthop *nexthop)
@@ -70,12 +76,15 @@ void fib__path_attach(struct nexthop_path *path, struct adjacency *adjacency)
 	PUBLISH(path->adjacency, adjacency);
 }
 
-struct adjacency *fib__path_fill(struct fib_router *router, struct nexthop_path *path,
-				 const struct fib_path *spec)
+int fib__path_fill(struct fib_router *router, struct nexthop_path *path,
+		   const struct fib_path *spec)
 {
+	struct adjacency *adjacency;
+	const int error = fib__adjacency_new(router, path->nexthop, spec, &adjacency);
 	path->weight = spec->weight;
-	fib__path_attach(path, fib__adjacency_new(router, path->nexthop, spec));
-	return path->adjacency;
+	if (!error)
+		fib__path_attach(path, adjacency);
+	return error;
 }
 
 static struct path_set *new_paths(struct fib_router *router, struct nexthop *nexthop, size_t count,
@@ -112,6 +121,9 @@ struct nexthop *fib__nexthop_new(struct fib_router *router, const struct nexthop
 		return NULL;
 	*nexthop = *model;
 	nexthop->refs = 1;
+	nexthop->single = fib__by_attrs;
+	nexthop->choices = &fib__by_attrs.choices;
+	nexthop->owned_choices = NULL;
 	CDS_INIT_LIST_HEAD(&nexthop->users);
 	nexthop->paths = new_paths(router, nexthop, count, bucket_count);
 	if (nexthop->paths)
@@ -132,6 +144,7 @@ void fib__nexthop_put(struct fib_router *router, struct nexthop *nexthop)
 	if (!nexthop || --nexthop->refs)
 		return;
 	fib__nexthop_unshare(router, nexthop);
+	fib__choices_drop(router, nexthop);
 	fib__paths_retire(router, nexthop->paths);
 	retire_object(router, nexthop, sizeof(*nexthop));
 }

@@ -17,7 +17,7 @@ void fib__nexthop_unshare(struct fib_router *router, struct nexthop *nexthop);
 void fib__nexthop_orphan(struct fib_router *router, struct nexthop *nexthop);
 
 /* Share the hashes among the live paths again. */
-void fib__nexthop_balance(struct nexthop *nexthop);
+void fib__nexthop_balance(struct fib_router *router, struct nexthop *nexthop);
 
 /* The number of paths that have not been taken out, and the first of them or NULL. */
 size_t fib__nexthop_width(const struct nexthop *nexthop);
@@ -32,9 +32,9 @@ struct fib_path fib__path_show(const struct nexthop_path *path, uint32_t flags);
 /* Point @path at @adjacency, or at nothing. Its next hop then needs balancing. */
 void fib__path_attach(struct nexthop_path *path, struct adjacency *adjacency);
 
-/* Give an empty @path an adjacency of its own. Return: that, or NULL if there is no memory. */
-struct adjacency *fib__path_fill(struct fib_router *router, struct nexthop_path *path,
-				 const struct fib_path *spec);
+/* Give an empty @path an adjacency of its own. Returns as fib__adjacency_new(). */
+int fib__path_fill(struct fib_router *router, struct nexthop_path *path,
+		   const struct fib_path *spec);
 
 void fib__paths_retire(struct fib_router *router, struct path_set *paths);
 

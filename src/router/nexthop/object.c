@@ -3,6 +3,7 @@
 #include "router/nexthop/object.h"
 
 #include "router/nexthop/buckets.h"
+#include "router/nexthop/choices.h"
 #include "router/nexthop/describe.h"
 
 /* Take a member out of a group, which goes with the last. */
@@ -15,8 +16,8 @@ static void shrink(struct fib_router *router, struct nexthop_path *path)
 	}
 	const struct fib_nexthop old = fib__object_before(router, group);
 	fib__path_attach(path, NULL);
-	fib__nexthop_balance(group);
 	fib__buckets_adopt(group->paths);
+	fib__nexthop_balance(router, group);
 	fib__object_notify(router, &old, group);
 }
 
@@ -33,7 +34,7 @@ void fib__object_remove(struct fib_router *router, struct nexthop *object)
 	fib__nexthop_orphan(router, object);
 	for (size_t i = 0; i < object->paths->count; i++)
 		fib__path_attach(&object->paths->at[i], NULL);
-	fib__nexthop_balance(object);
+	fib__nexthop_balance(router, object);
 	fib__object_notify(router, &old, NULL);
 	if (own)
 		fib__adjacency_retire(router, own);
@@ -165,7 +166,7 @@ static bool is_unchanged(const struct nexthop *object, const struct fib_nexthop 
 }
 
 /* A next hop for @spec that nothing knows yet. */
-static struct nexthop *build(struct fib_router *router, const struct fib_nexthop *spec)
+static int build(struct fib_router *router, const struct fib_nexthop *spec, struct nexthop **out)
 {
 	const bool is_group = spec->kind == FIB_NEXTHOP_GROUP;
 	const struct nexthop model = {.node.key = spec->id,
@@ -176,27 +177,28 @@ static struct nexthop *build(struct fib_router *router, const struct fib_nexthop
 	struct nexthop *object = fib__nexthop_new(router, &model, is_group ? spec->member_count : 1,
 						  spec->bucket_count);
 	if (!object)
-		return NULL;
-	if (is_group) {
-		for (size_t i = 0; i < spec->member_count; i++) {
-			struct nexthop_path *path = &object->paths->at[i];
-			const struct fib_member *member = &spec->members[i];
-			path->weight = weight_of(member);
-			fib__path_attach(path, object_adjacency(object_find(router, member->id)));
-		}
-	} else if (fib__path_fill(router, &object->paths->at[0], &spec->path)) {
-		fib__adjacency_follow_as_object(router, object_adjacency(object));
-		object_adjacency(object)->router = router;
-	} else {
-		fib__nexthop_put(router, object);
-		return NULL;
+		return -ENOMEM;
+	for (size_t i = 0; is_group && i < spec->member_count; i++) {
+		struct nexthop_path *path = &object->paths->at[i];
+		const struct fib_member *member = &spec->members[i];
+		path->weight = weight_of(member);
+		fib__path_attach(path, object_adjacency(object_find(router, member->id)));
 	}
-	fib__nexthop_balance(object);
-	return object;
+	const int error = is_group ? 0 : fib__path_fill(router, &object->paths->at[0], &spec->path);
+	if (error) {
+		fib__nexthop_put(router, object);
+		return error;
+	}
+	if (!is_group) {
+		fib__adjacency_follow_as_object(router, object_adjacency(object));
+		object_adjacency(object)->is_released = true;
+	}
+	*out = object;
+	return 0;
 }
 
 /* Move the paths of @fresh into @object, where its routes find them. */
-static void move_paths(struct nexthop *object, struct nexthop *fresh)
+static void move_paths(struct fib_router *router, struct nexthop *object, struct nexthop *fresh)
 {
 	struct path_set *old = object->paths;
 	for (size_t i = 0; i < fresh->paths->count; i++)
@@ -213,12 +215,12 @@ static void move_paths(struct nexthop *object, struct nexthop *fresh)
 			if (path->nexthop == object)
 				continue;
 			fib__path_attach(path, to);
-			fib__nexthop_balance(path->nexthop);
+			fib__nexthop_balance(router, path->nexthop);
 		}
 	}
 	/* Pairs with FOLLOW() in fib__pick_adjacency(). */
 	PUBLISH(object->paths, fresh->paths);
-	PUBLISH(object->only, fresh->only);
+	fib__nexthop_balance(router, object);
 }
 
 static void replace(struct fib_router *router, struct nexthop *object, struct nexthop *fresh,
@@ -226,7 +228,7 @@ static void replace(struct fib_router *router, struct nexthop *object, struct ne
 {
 	const struct fib_nexthop old = fib__object_before(router, object);
 	struct path_set *old_paths = object->paths;
-	move_paths(object, fresh);
+	move_paths(router, object, fresh);
 	if (!is_same)
 		fib__object_notify(router, &old, object);
 	fib__paths_retire(router, old_paths);
@@ -238,6 +240,7 @@ static void add(struct fib_router *router, struct nexthop *evicted, struct nexth
 {
 	if (evicted)
 		fib__object_remove(router, evicted);
+	fib__nexthop_balance(router, fresh);
 	fib__set_insert(&router->objects, &fresh->node);
 	fib__object_notify(router, NULL, fresh);
 }
@@ -261,11 +264,11 @@ int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, u
 	int error = fib__may_grow(router);
 	if (!error && !replaces)
 		error = fib__set_reserve(&router->objects, &router->heap);
+	struct nexthop *fresh;
+	if (!error)
+		error = build(router, spec, &fresh);
 	if (error)
 		return error;
-	struct nexthop *fresh = build(router, spec);
-	if (!fresh)
-		return -ENOMEM;
 	if (spec->bucket_count &&
 	    fib__buckets_fill(router, fresh->paths, spec, replaces ? old->paths : NULL)) {
 		fib__nexthop_put(router, fresh);
@@ -281,12 +284,14 @@ int fib__object_put(struct fib_router *router, const struct fib_nexthop *spec, u
 int fib__object_set_buckets(struct fib_router *router, uint32_t id, uint32_t first,
 			    const uint32_t *members, size_t n)
 {
-	const struct nexthop *group = object_find(router, id);
+	struct nexthop *group = object_find(router, id);
 	if (!group)
 		return -ENOENT;
 	const struct fib_nexthop old = fib__object_before(router, group);
 	const int moved = fib__buckets_set(router, group->paths, first, members, n);
-	if (moved > 0)
-		fib__object_notify(router, &old, group);
-	return MIN(moved, 0);
+	if (moved <= 0)
+		return moved;
+	fib__choices_renew(router, group);
+	fib__object_notify(router, &old, group);
+	return 0;
 }

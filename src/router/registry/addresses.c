@@ -87,7 +87,7 @@ void fib__addresses_insert(struct fib_router *router, struct link *link,
 	if (!v6)
 		fib__treap_insert(
 			&link->by_subnet, &address->by_subnet,
-			(struct treap_key){.high = key.low, .low = ++link->last_address_serial});
+			(struct treap_key){.high = key.low, .low = ++router->last_address_serial});
 	enter_vrf(router, link, address);
 	PUBLISH(link->has_ipv4, link->by_subnet.root != NULL);
 	link->address_count++;

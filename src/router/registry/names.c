@@ -36,6 +36,8 @@ int fib__name_get(struct fib_router *router, const char *text, struct link_name 
 			router->last_name_id++;
 		*name = (struct link_name){.node.key = hash_name(router, text),
 					   .id = router->last_name_id};
+		CDS_INIT_LIST_HEAD(&name->rules[0]);
+		CDS_INIT_LIST_HEAD(&name->rules[1]);
 		memcpy(name->text, text, strlen(text));
 		fib__set_insert(&router->names, &name->node);
 	}

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A value is used again only after a grace period, because a reader may have it from a table and
- * not yet have followed it.
- */
+/* The set of attributes, by content and by value. */
 #include "router/route/attrs.h"
 
 #include "base/hash.h"
 #include "router/lookup/multipath.h"
 #include "router/nexthop/nexthop.h"
 #include "router/registry/addresses.h"
+#include "router/registry/numbering.h"
 #include "router/route/prefix_bag.h"
-
-#define MIN_CAPACITY 16
 
 _Static_assert(sizeof(struct route_attrs) <= 192, "more would take the next size of object");
 
@@ -21,65 +17,35 @@ static size_t attrs_size(const struct route_attrs *attrs)
 	       (attrs->extras ? sizeof(*attrs->extras) + attrs->extras->metrics_size : 0);
 }
 
-static size_t slots_size(size_t capacity)
-{
-	return sizeof(struct attrs_slots) + capacity * sizeof(union attrs_slot);
-}
-
-/* Odd, unlike any pointer, so that a walk can tell the free slots. */
-static size_t free_mark(size_t value)
-{
-	return 2 * value + 1;
-}
-
-static int reserve_value(struct fib_router *router)
-{
-	struct attrs_slots *old = router->slots;
-	if (router->free_value || (old && router->value_count < old->capacity))
-		return 0;
-	const size_t capacity = old ? 2 * old->capacity : MIN_CAPACITY;
-	struct attrs_slots *slots = new_object(router, slots_size(capacity));
-	if (!slots)
-		return -ENOMEM;
-	slots->capacity = capacity;
-	if (old)
-		memcpy(slots->at, old->at, old->capacity * sizeof(old->at[0]));
-	/* Pairs with FOLLOW() in attrs_at(). */
-	PUBLISH(router->slots, slots);
-	if (old)
-		retire_object(router, old, slots_size(old->capacity));
-	return 0;
-}
-
-/* @free_value and the links of its list count from 1, so that 0 ends it. */
-static uint32_t take_value(struct fib_router *router)
-{
-	if (!router->free_value)
-		return (uint32_t)router->value_count++;
-	const size_t value = router->free_value - 1;
-	router->free_value = router->slots->at[value].next_free / 2;
-	return (uint32_t)value;
-}
-
 static void release_attrs(struct deferred *deferred)
 {
 	struct route_attrs *attrs = CONTAINER_OF(deferred, struct route_attrs, release);
 	struct fib_router *router = attrs->router;
-	/* A router that is being destroyed has no slots any more. */
-	if (router->slots)
-		PUBLISH(router->slots->at[attrs->value].next_free, free_mark(router->free_value));
-	router->free_value = (size_t)attrs->value + 1;
+	fib__number_give_back(&router->values, attrs->value);
 	free_object(router, attrs, attrs_size(attrs));
 }
 
 struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *position)
 {
-	while (*position < router->value_count) {
-		const union attrs_slot slot = router->slots->at[(*position)++];
-		if (slot.next_free % 2 == 0 && slot.attrs->refs)
-			return slot.attrs;
-	}
-	return NULL;
+	struct route_attrs *attrs;
+	while ((attrs = fib__number_next(&router->values, position)) && !attrs->refs)
+		continue;
+	return attrs;
+}
+
+/* Bursts go from the value of a plain route without an MTU straight to the choices of its next hop.
+ */
+static void lead_to_choices(struct fib_router *router, const struct route_attrs *attrs)
+{
+	static const struct choices *const by_attrs = &fib__by_attrs.choices;
+	PUBLISH(number_slot(router->values.slots, attrs->value)->choices,
+		attrs_are_plain(attrs) && !attrs->mtu ? &attrs->nexthop->choices : &by_attrs);
+}
+
+void fib__attrs_note_peer(struct fib_router *router, struct route_attrs *attrs)
+{
+	PUBLISH(attrs->has_peer, true);
+	lead_to_choices(router, attrs);
 }
 
 static bool extras_agree(const struct route_extras *a, const struct route_extras *b)
@@ -222,7 +188,8 @@ int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
 		(*out)->refs++;
 		return 0;
 	}
-	if (fib__set_reserve(&router->attrs, &router->heap) || reserve_value(router))
+	if (fib__set_reserve(&router->attrs, &router->heap) ||
+	    fib__number_reserve(router, &router->values, FIB_MISS))
 		return -ENOMEM;
 	struct route_attrs *attrs = new_object(router, attrs_size(model));
 	if (!attrs)
@@ -234,10 +201,10 @@ int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
 	attrs->refs = 1;
 	attrs->prefixes = (struct prefix_bag){0};
 	attrs->router = router;
-	attrs->value = take_value(router);
+	attrs->value = fib__number_take(&router->values, attrs);
 	add_dependencies(router, attrs);
 	fib__set_insert(&router->attrs, &attrs->node);
-	PUBLISH(router->slots->at[attrs->value].attrs, attrs);
+	lead_to_choices(router, attrs);
 	*out = attrs;
 	return 0;
 }
@@ -267,7 +234,5 @@ void fib__attrs_destroy(struct fib_router *router)
 		fib__attrs_put(router, attrs);
 	}
 	fib__set_destroy(&router->attrs, &router->heap);
-	if (router->slots)
-		free_object(router, router->slots, slots_size(router->slots->capacity));
-	router->slots = NULL;
+	fib__numbering_destroy(router, &router->values);
 }

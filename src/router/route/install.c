@@ -3,6 +3,7 @@
 #include "router/route/install.h"
 
 #include "router/nexthop/nexthop.h"
+#include "router/registry/local_filter.h"
 #include "router/registry/tables.h"
 #include "router/route/attrs.h"
 #include "router/route/describe.h"
@@ -22,7 +23,11 @@ int fib__route_count_in(struct fib_router *router, const struct prefix_ref *pref
 {
 	if (!replaces && router->opts.max_routes && router->route_count >= router->opts.max_routes)
 		return -ENOSPC;
+	const bool is_local = prefix->table->node.key == FIB_RT_LOCAL;
 	int error = fib__table_open(router, prefix->table);
+	/* A new filter would lack the routes that a load holds back. */
+	if (!error && is_local && !router->load.count)
+		error = fib__filter_tend(router, prefix->dst.family == AF_INET6);
 	if (!error)
 		error = fib__attrs_get(router, model, attrs);
 	if (error)
@@ -31,6 +36,8 @@ int fib__route_count_in(struct fib_router *router, const struct prefix_ref *pref
 		fib__attrs_put(router, *attrs);
 		return -ENOMEM;
 	}
+	if (is_local)
+		fib__filter_add(router, &prefix->dst);
 	router->route_count++;
 	router->unsupported_count += model->type == FIB_TYPE_UNSUPPORTED;
 	prefix->table->refs++;
@@ -52,15 +59,16 @@ void fib__route_count_out(struct fib_router *router, const struct prefix_ref *pr
 }
 
 /* Lookups break ties between IPv6 peers by interface, if they know that there are any. */
-static void mark_peers(const struct route_list *list, struct ranked_route route)
+static void mark_peers(struct fib_router *router, const struct route_list *list,
+		       struct ranked_route route)
 {
 	if (route.attrs->family != AF_INET6 || list->count == 1)
 		return;
 	const struct route_gap gap = fib__list_gap(list, route.attrs, route.rank);
 	if (gap.before.attrs && gap.before.attrs->metric == route.attrs->metric)
-		PUBLISH(gap.before.attrs->has_peer, true);
+		fib__attrs_note_peer(router, gap.before.attrs);
 	if (gap.after.attrs && gap.after.attrs->metric == route.attrs->metric)
-		PUBLISH(route.attrs->has_peer, true);
+		fib__attrs_note_peer(router, route.attrs);
 }
 
 static void take_out(struct fib_router *router, struct route_list *list, struct ranked_route route)
@@ -89,7 +97,7 @@ static int store(struct fib_router *router, struct route_list *list, struct rank
 	fib__list_insert(list, route, indexed);
 	if (old.attrs && old.rank != route.rank)
 		take_out(router, list, old);
-	mark_peers(list, route);
+	mark_peers(router, list, route);
 	route_notify(router, &list->prefix, old.attrs, route.attrs);
 	if (old.attrs)
 		fib__route_count_out(router, &list->prefix, old.attrs);

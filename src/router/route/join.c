@@ -51,11 +51,12 @@ static int reinstall(struct fib_router *router, struct route_list *list, struct 
 	paths.family = AF_INET6;
 	paths.to_host = model.nexthop->to_host;
 	model.has_peer = false;
-	if (fib__inline_paths_get(router, &paths, &model.nexthop))
-		return -ENOMEM;
-	const int error = fib__route_install(router, list, &model, route, RANK_LAST);
+	int error = fib__inline_paths_get(router, &paths, &model.nexthop);
+	if (error)
+		return error;
+	error = fib__route_install(router, list, &model, route, RANK_LAST);
 	if (!error)
-		fib__apply_reported_state(model.nexthop, &paths);
+		fib__apply_reported_state(router, model.nexthop, &paths);
 	fib__nexthop_put(router, model.nexthop);
 	return error;
 }

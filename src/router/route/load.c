@@ -2,6 +2,7 @@
 /* A held route is counted and has its references. Only its entries are missing. */
 #include "router/route/load.h"
 
+#include "router/registry/local_filter.h"
 #include "router/registry/tables.h"
 #include "router/route/attrs.h"
 #include "router/route/describe.h"
@@ -74,6 +75,9 @@ void fib__load_commit(struct fib_router *router)
 		for (size_t i = 0; i < load->count; i++)
 			add_singly(router, &load->entries[i]);
 	load->count = 0;
+	/* One that stays full only lets more through. */
+	for (size_t v6 = 0; v6 < 2; v6++)
+		(void)fib__filter_tend(router, v6);
 	fib__load_free(router);
 }
 

@@ -210,9 +210,11 @@ int fib__request_bind(struct fib_router *router, struct route_request *request)
 	if (request->given->nexthop_id) {
 		attrs->nexthop = object_find(router, request->given->nexthop_id);
 		attrs->nexthop->refs++;
-	} else if (request->inline_paths.count &&
-		   fib__inline_paths_get(router, &request->inline_paths, &attrs->nexthop)) {
-		return -ENOMEM;
+	} else if (request->inline_paths.count) {
+		const int error =
+			fib__inline_paths_get(router, &request->inline_paths, &attrs->nexthop);
+		if (error)
+			return error;
 	}
 	return fib__table_get(router, attrs->family, attrs->table, &request->prefix.table);
 }
@@ -220,7 +222,7 @@ int fib__request_bind(struct fib_router *router, struct route_request *request)
 int fib__request_close(struct fib_router *router, struct route_request *request, int result)
 {
 	if (!result)
-		fib__apply_reported_state(request->attrs.nexthop, &request->inline_paths);
+		fib__apply_reported_state(router, request->attrs.nexthop, &request->inline_paths);
 	fib__table_put(router, request->prefix.table);
 	fib__nexthop_put(router, request->attrs.nexthop);
 	if (request->paths != request->few)

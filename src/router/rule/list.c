@@ -5,6 +5,7 @@
  */
 #include "router/rule/list.h"
 
+#include "router/rule/by_link.h"
 #include "router/rule/classifier.h"
 #include "router/rule/policy.h"
 
@@ -239,6 +240,7 @@ static void commit_add(struct fib_router *router, const struct rebuilt_block *bl
 	publish(router, block);
 	router->rule_counts[policy->family == AF_INET6]++;
 	note_change(router, policy->family, policy->priority);
+	fib__by_link_add(router, block->added);
 }
 
 int fib__rules_add(struct fib_router *router, struct fib_policy policy)
@@ -290,6 +292,7 @@ static void flag_removed(struct fib_router *router, struct rule *rule)
 {
 	PUBLISH(rule->removed, true);
 	fib__rule_release(router, rule);
+	fib__by_link_remove(router, rule);
 	router->rule_counts[rule->policy.family == AF_INET6]--;
 }
 
@@ -359,6 +362,7 @@ int fib__rules_add_defaults(struct fib_router *router, uint8_t family)
 		} else {
 			state->standard[i] = rules[i]->table;
 			state->standard[i]->refs++;
+			fib__by_link_add(router, rules[i]);
 		}
 	}
 	router->rule_counts[family == AF_INET6] = count;
