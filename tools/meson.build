@@ -102,6 +102,7 @@ if get_option('tools') and get_option('netlink')
   )
 
   fibrouter_sources = files(
+    'fibrouter/adjacencies.c',
     'fibrouter/bypass.c',
     'fibrouter/classifier.c',
     'fibrouter/decide.c',

@@ -81,12 +81,12 @@ static bool is_for_host(const struct fib_rt *route)
 }
 
 /* The new route counts first, so that a prefix that stays never leaves the map. */
-void bypass_route_changed(void *ctx, const struct fib_rt *old, const struct fib_rt *now)
+void bypass_follow(struct bypass *bypass, const struct fib_rt *old, const struct fib_rt *now)
 {
 	if (is_for_host(now))
-		change_prefix(ctx, &now->dst, true);
+		change_prefix(bypass, &now->dst, true);
 	if (is_for_host(old))
-		change_prefix(ctx, &old->dst, false);
+		change_prefix(bypass, &old->dst, false);
 }
 
 void bypass_open(struct bypass *bypass, bool wanted)

@@ -24,8 +24,8 @@ struct bypass {
 void bypass_open(struct bypass *bypass, bool wanted);
 void bypass_close(struct bypass *bypass);
 
-/* The router's route_changed hook. @ctx is the bypass. */
-void bypass_route_changed(void *ctx, const struct fib_rt *old, const struct fib_rt *now);
+/* What the router's route_changed hook is told. */
+void bypass_follow(struct bypass *bypass, const struct fib_rt *old, const struct fib_rt *now);
 
 /* Call it once the host's routes are in, and the rings are open. */
 void bypass_start(struct bypass *bypass, const struct ports *ports);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A lookup and a source check for the whole batch, and more lookups for the flows that leak.
+ * The router's forwarding call gives most packets an adjacency. The others are looked up as whole
+ * flows, which tells what error to send and whether they leaked.
  *
  * fibrouter builds no encapsulation, so it does not ask for FIB_ROUTER_ENCAP. A flow that takes an
  * encapsulated path then fails with -EOPNOTSUPP, and one that takes a plain sibling does not.
@@ -8,8 +9,6 @@
 #include "fibrouter/decide.h"
 
 #include <errno.h>
-
-enum { MAX_LEAKS = 8 }; /* a longer chain of VRFs is taken for a loop */
 
 static struct verdict refusal(enum counter fate, enum icmp_error error)
 {
@@ -32,17 +31,16 @@ static struct verdict verdict_of_error(const struct fib_flow *flow, int error)
 	}
 }
 
-static struct verdict verdict_of(const struct fib_flow *flow, const struct fib_decision *decision)
+/* @gateway has no meaning if @gateway_family is 0. */
+static struct verdict verdict_to(const struct fib_flow *flow, uint32_t ifindex, uint32_t mtu,
+				 uint32_t gateway_family, const union fib_address *gateway)
 {
-	if (decision->error)
-		return verdict_of_error(flow, decision->error);
-
-	const union fib_address *next = decision->gateway_family ? &decision->gateway : &flow->dst;
+	const union fib_address *next = gateway_family ? gateway : &flow->dst;
 	struct verdict verdict = {
-		.fate = decision->type == FIB_TYPE_UNICAST ? FORWARDED : FOR_HOST,
-		.ifindex = decision->ifindex,
-		.mtu = decision->mtu,
-		.next_family = decision->gateway_family ? decision->gateway_family : flow->family,
+		.fate = FORWARDED,
+		.ifindex = ifindex,
+		.mtu = mtu,
+		.next_family = gateway_family ? (uint8_t)gateway_family : flow->family,
 		.next_hop.v6 = IN6ADDR_ANY_INIT,
 	};
 	if (verdict.next_family == AF_INET)
@@ -52,22 +50,23 @@ static struct verdict verdict_of(const struct fib_flow *flow, const struct fib_d
 	return verdict;
 }
 
-static bool leaks(const struct fib_decision *decision)
+static struct verdict verdict_of(const struct fib_flow *flow, const struct fib_decision *decision)
 {
-	return decision->type == FIB_TYPE_UNICAST && (decision->flags & FIB_DECISION_TO_VRF);
+	if (decision->error)
+		return verdict_of_error(flow, decision->error);
+	if (decision->type != FIB_TYPE_UNICAST)
+		return (struct verdict){.fate = FOR_HOST};
+	return verdict_to(flow, decision->ifindex, decision->mtu, decision->gateway_family,
+			  &decision->gateway);
 }
 
-/* As in Linux, the VRF looks the flow up as if this host had sent it there, and fails silently. */
+/* As in Linux, a lookup in the VRF that a route leads to fails silently. */
 static struct verdict follow_leak(const struct fib_router *router, struct fib_flow flow,
 				  struct fib_decision decision)
 {
-	flow.iif = 0;
-	for (int i = 0; i < MAX_LEAKS && leaks(&decision); i++) {
-		flow.oif = decision.ifindex;
-		fib_router_lookup(router, &flow, &decision);
-	}
-	struct verdict verdict =
-		leaks(&decision) ? refusal(REJECTED, ERROR_NONE) : verdict_of(&flow, &decision);
+	fib_router_follow_leaks(router, &flow, &decision);
+
+	struct verdict verdict = verdict_of(&flow, &decision);
 	verdict.leaked = true;
 	if (verdict.fate == FOR_HOST)
 		verdict.ifindex = flow.oif;
@@ -75,23 +74,103 @@ static struct verdict follow_leak(const struct fib_router *router, struct fib_fl
 	return verdict;
 }
 
-void decide(const struct fib_router *router, const struct fib_flow *flows, struct verdict *out,
-	    size_t n)
+static struct verdict decide_flow(const struct fib_router *router, const struct fib_flow *flow)
 {
-	struct fib_decision decisions[BATCH];
-	int source_errors[BATCH];
+	struct fib_decision decision;
 
-	fib_router_lookup_batch(router, flows, decisions, n);
-	fib_router_check_source_batch(router, flows, decisions, FIB_RPF_LINK, source_errors, n);
-	for (size_t i = 0; i < n; i++) {
-		out[i] = verdict_of(&flows[i], &decisions[i]);
-		if (out[i].fate == FOR_HOST)
-			continue; /* the kernel checks the sources of its own packets */
-		if (source_errors[i] == -EINVAL)
-			out[i] = refusal(MARTIAN, ERROR_NONE);
-		else if (source_errors[i] && out[i].fate == FORWARDED)
-			out[i] = refusal(REVERSE_PATH, ERROR_NONE);
-		else if (leaks(&decisions[i]))
-			out[i] = follow_leak(router, flows[i], decisions[i]);
+	fib_router_lookup(router, flow, &decision);
+
+	const struct verdict verdict = verdict_of(flow, &decision);
+	if (verdict.fate == FOR_HOST)
+		return verdict; /* the kernel checks the sources of its own packets */
+
+	const int source_error = fib_router_check_source(router, flow, &decision, FIB_RPF_LINK);
+	if (source_error == -EINVAL)
+		return refusal(MARTIAN, ERROR_NONE);
+	if (verdict.fate != FORWARDED)
+		return verdict;
+	if (source_error)
+		return refusal(REVERSE_PATH, ERROR_NONE);
+	return decision.flags & FIB_DECISION_TO_VRF ? follow_leak(router, *flow, decision)
+						    : verdict;
+}
+
+/* The flows of one family among a batch. */
+struct family_burst {
+	size_t count;
+	const struct fib_flow *flows[BATCH];
+	uint32_t iifs[BATCH], mtus[BATCH], results[BATCH];
+};
+
+static void describe(void *ctx, size_t i, struct fib_flow *flow)
+{
+	*flow = *((const struct family_burst *)ctx)->flows[i];
+}
+
+static void forward_family(const struct fib_router *router, uint8_t family,
+			   struct family_burst *packets)
+{
+	const struct fib_burst burst = {.iifs = packets->iifs,
+					.flags = FIB_BURST_CHECK_SOURCE,
+					.rpf = FIB_RPF_LINK,
+					.mtus = packets->mtus,
+					.describe = describe,
+					.ctx = packets};
+	const struct fib_flow *const *flows = packets->flows;
+	const size_t count = packets->count;
+
+	if (family == AF_INET) {
+		struct in_addr dst[BATCH], src[BATCH];
+		for (size_t i = 0; i < count; i++) {
+			dst[i] = flows[i]->dst.v4;
+			src[i] = flows[i]->src.v4;
+		}
+		fib_router_forward4(router, dst, src, &burst, packets->results, count);
+		return;
+	}
+	struct in6_addr dst[BATCH], src[BATCH];
+	for (size_t i = 0; i < count; i++) {
+		dst[i] = flows[i]->dst.v6;
+		src[i] = flows[i]->src.v6;
+	}
+	fib_router_forward6(router, dst, src, &burst, packets->results, count);
+}
+
+static struct verdict verdict_at(const struct fib_router *router,
+				 const struct adjacency *adjacencies,
+				 const struct family_burst *packets, size_t i)
+{
+	const struct fib_flow *flow = packets->flows[i];
+	const bool is_ip4 = flow->family == AF_INET;
+
+	/* A link-local source may not leak, even back to its own link. */
+	if (packets->results[i] < FIB_FIRST_ADJACENCY ||
+	    (!is_ip4 && IN6_IS_ADDR_LINKLOCAL(&flow->src.v6)))
+		return decide_flow(router, flow);
+
+	const struct adjacency *way = &adjacencies[packets->results[i]];
+	const uint32_t mtu =
+		atomic_load_explicit(is_ip4 ? &way->mtu4 : &way->mtu6, memory_order_relaxed);
+	return verdict_to(flow, way->ifindex, packets->mtus[i] ? packets->mtus[i] : mtu,
+			  way->gateway_family, &way->gateway);
+}
+
+void decide(const struct fib_router *router, const struct adjacency *adjacencies,
+	    const struct fib_flow *flows, struct verdict *out, size_t n)
+{
+	struct family_burst bursts[2];
+
+	bursts[0].count = bursts[1].count = 0;
+	for (const struct fib_flow *flow = flows; flow < flows + n; flow++) {
+		struct family_burst *packets = &bursts[flow->family == AF_INET6];
+		packets->iifs[packets->count] = flow->iif;
+		packets->flows[packets->count++] = flow;
+	}
+	for (struct family_burst *packets = bursts; packets < bursts + 2; packets++) {
+		if (packets->count)
+			forward_family(router, packets->flows[0]->family, packets);
+		for (size_t i = 0; i < packets->count; i++)
+			out[packets->flows[i] - flows] =
+				verdict_at(router, adjacencies, packets, i);
 	}
 }

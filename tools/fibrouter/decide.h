@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The step from flows to what routing says of them. No other file asks the router about a packet.
- */
+/* From flows to what routing says of them. No other file asks the router about a packet. */
 #ifndef FORWARD_DECIDE_H
 #define FORWARD_DECIDE_H
 
+#include "fibrouter/adjacencies.h"
 #include "fibrouter/icmp.h"
 
 struct verdict {
@@ -16,8 +16,8 @@ struct verdict {
 	union fib_address next_hop; /* the gateway, or the destination; unused bytes are zero */
 };
 
-/* @n is at most BATCH. */
-void decide(const struct fib_router *router, const struct fib_flow *flows, struct verdict *out,
-	    size_t n);
+/* Call it in a read section. @n is at most BATCH. */
+void decide(const struct fib_router *router, const struct adjacency *adjacencies,
+	    const struct fib_flow *flows, struct verdict *out, size_t n);
 
 #endif

@@ -165,9 +165,9 @@ void forward(struct worker *worker, struct packet *packets, size_t n, bool *wait
 		origin[sound++] = i;
 	}
 
-	/* Verdicts are copies. The section is for the neighbours, whose tables it covers too. */
+	/* The section keeps the adjacencies, and the neighbours, whose tables it covers too. */
 	fib_router_read_lock(router);
-	decide(router, flows, verdicts, sound);
+	decide(router, worker->plane->adjacencies, flows, verdicts, sound);
 	for (size_t i = 0; i < sound; i++) {
 		const enum counter fate = act(worker, &packets[origin[i]], &flows[i], &verdicts[i]);
 		if (fate == WAITING)

@@ -4,6 +4,7 @@
  *
  *   main thread   kernel, FRR -> mirror   -> router       writes, and never touches a packet
  *                 kernel     <-> resolver -> neighbours
+ *                 router      -> adjacencies            the ways out, by index
  *                 router      -> bypass   -> BPF map      the addresses that the kernel still gets
  *   workers       ring -> forward() -> sendmmsg()         read those, and take no lock
  *
@@ -14,6 +15,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
@@ -102,6 +104,16 @@ static void refuse_vrfs(const struct plane *plane)
 	}
 }
 
+static void route_changed(void *ctx, const struct fib_rt *old, const struct fib_rt *now)
+{
+	bypass_follow(&((struct plane *)ctx)->bypass, old, now);
+}
+
+static void adjacency_changed(void *ctx, uint32_t index, const struct fib_adjacency *now)
+{
+	adjacencies_follow(((struct plane *)ctx)->adjacencies, index, now);
+}
+
 static void start(struct program *program)
 {
 	struct options *options = &program->options;
@@ -113,8 +125,11 @@ static void start(struct program *program)
 	for (char **name = options->interfaces; *name; name++)
 		ports_add(&plane->ports, *name);
 	bypass_open(&plane->bypass, options->bypass);
-	options->router.route_changed = bypass_route_changed;
-	options->router.changed_ctx = &plane->bypass;
+	plane->adjacencies = adjacencies_create();
+	options->router.route_changed = route_changed;
+	options->router.adjacency_changed = adjacency_changed;
+	options->router.adjacency_limit = ADJACENCY_LIMIT;
+	options->router.changed_ctx = plane;
 	options->mirror.report = log_report;
 	options->mirror.report_ctx = program;
 	errno = -fib_mirror_open(&program->mirror, &options->mirror);
@@ -195,6 +210,7 @@ static void stop(struct program *program)
 	neighbours_destroy(plane->neighbours);
 	fib_mirror_close(program->mirror);
 	bypass_close(&plane->bypass);
+	free(plane->adjacencies);
 }
 
 int main(int argc, char **argv)

@@ -7,6 +7,7 @@
 
 #include <libfib/router.h>
 
+#include "fibrouter/adjacencies.h"
 #include "fibrouter/bypass.h"
 #include "fibrouter/icmp.h"
 #include "fibrouter/resolver.h"
@@ -17,6 +18,7 @@ enum { MAX_HELD = 256, RECENT_ASKS = 509 /* a prime */ };
 /* What all workers read. */
 struct plane {
 	const struct fib_router *router;
+	struct adjacency *adjacencies;
 	struct ports ports;
 	struct neighbours *neighbours;
 	struct resolver resolver;
