@@ -54,6 +54,8 @@ static const struct experiment experiments[] = {
 	 .on_input = run_churn, .on_family = run_many_tables},
 	{"router", "what the router adds to a lookup; replacing a next hop", .on_input = run_router,
 	 .on_family = run_nexthops},
+	{"forward", "the forwarding call, beside DPDK and Linux, and under rules and VRFs",
+	 .on_input = run_forward},
 	{"rules", "default rules, the shortcut off, and 10 to 1,000 rules", .on_input = run_rules},
 	{"reach", "changes to a router that holds many links, routes or addresses",
 	 .on_input = run_reach_of_view, .on_family = run_reach},

@@ -14,6 +14,7 @@ bench_deps = [
 bench_sources = files(
   'contenders/contender.c',
   'contenders/floor.c',
+  'contenders/forwarder.c',
   'contenders/libfib.c',
   'contenders/locals.c',
   'contenders/router.c',
@@ -43,6 +44,7 @@ bench_sources = files(
   'report/summary.c',
   'report/table.c',
   'workload/changes.c',
+  'workload/policy.c',
   'workload/prefix.c',
   'workload/shapes.c',
   'workload/traffic.c',
@@ -102,6 +104,7 @@ fibbench = executable(
     'experiments/aged.c',
     'experiments/calls.c',
     'experiments/churn.c',
+    'experiments/forward.c',
     'experiments/growth.c',
     'experiments/hosts.c',
     'experiments/linux.c',

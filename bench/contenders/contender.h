@@ -3,6 +3,7 @@
 #ifndef BENCH_CONTENDER_H
 #define BENCH_CONTENDER_H
 
+#include "workload/policy.h"
 #include "workload/traffic.h"
 
 #define MAX_BATCH 1024
@@ -55,6 +56,9 @@ struct contender_ops {
 	uint32_t (*answer)(const struct contender *self, const void *answers, size_t index);
 	/* Add routes in a faster way than one by one. */
 	int (*load)(struct contender *self, const struct fib_route *routes, size_t count);
+	/* Run rules from now on, on packets from @source: the defaults, and those of @policy. */
+	int (*set_policy)(struct contender *self, const struct policy *policy,
+			  const struct fib_prefix *source);
 	/* The bytes that it holds. */
 	double (*bytes)(const struct contender *self);
 	/* Switch to one of @variants ways to look up. Return: its name, or NULL if unusable. */

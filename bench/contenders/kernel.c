@@ -16,7 +16,8 @@
 
 struct kernel {
 	struct kernel_net net;
-	int lookups, call_only; /* programs */
+	int lookups, call_only;	     /* programs */
+	const struct policy *policy; /* in force, or NULL */
 };
 
 /* The helper refuses link-local, multicast and loopback destinations without a lookup. */
@@ -54,7 +55,7 @@ static int expect_code(int program, int code)
 
 static bool create(struct contender *self, const struct workload *workload)
 {
-	struct kernel kernel;
+	struct kernel kernel = {0};
 
 	if (workload->nexthops > MAX_GATEWAYS)
 		return contender_decline(self, "there are more than %u next hops", MAX_GATEWAYS);
@@ -67,8 +68,8 @@ static bool create(struct contender *self, const struct workload *workload)
 	if (error)
 		return contender_decline(self, "no network namespace (it takes root): %s",
 					 strerror(-error));
-	kernel.lookups = kernel_program_load(self->family, FORWARDING_LINK);
-	kernel.call_only = kernel_program_load(self->family, CLOSED_LINK);
+	kernel.lookups = kernel_program_load(self->family, FORWARDING_LINK, NULL);
+	kernel.call_only = kernel_program_load(self->family, CLOSED_LINK, NULL);
 	self->state = memcpy(cli_need(malloc(sizeof(kernel))), &kernel, sizeof(kernel));
 	error = expect_code(kernel.lookups, BPF_FIB_LKUP_RET_NOT_FWDED);
 	if (!error)
@@ -86,7 +87,35 @@ static int change(struct contender *self, const struct fib_change *change)
 {
 	struct kernel *kernel = self->state;
 
-	return kernel_net_change(&kernel->net, change);
+	return kernel_net_change(&kernel->net, FIB_RT_MAIN, change);
+}
+
+static int apply_policy(struct kernel_net *net, const struct policy *policy, bool adds)
+{
+	int error = 0;
+
+	for (size_t i = 0; !error && i < policy->route_count; i++)
+		error = kernel_net_change(net, policy->routes[i].table,
+					  &(struct fib_change){policy->routes[i].route,
+							       adds ? FIB_OP_ADD : FIB_OP_REMOVE,
+							       0});
+	for (size_t i = 0; !error && i < policy->rule_count; i++)
+		error = kernel_net_rule(net, &policy->rules[i], adds);
+	return error;
+}
+
+static int set_policy(struct contender *self, const struct policy *policy,
+		      const struct fib_prefix *source)
+{
+	struct kernel *kernel = self->state;
+	const int error = kernel->policy ? apply_policy(&kernel->net, kernel->policy, false) : 0;
+
+	if (error)
+		return error;
+	close(kernel->lookups);
+	kernel->lookups = kernel_program_load(self->family, FORWARDING_LINK, &source->addr.v6);
+	kernel->policy = policy;
+	return kernel->lookups < 0 ? kernel->lookups : apply_policy(&kernel->net, policy, true);
 }
 
 static double lookup_frame(const struct kernel *kernel, const struct traffic *traffic, size_t first,
@@ -131,5 +160,6 @@ const struct contender_ops kernel_ops = {
 	.destroy = destroy,
 	.change = change,
 	.lookup = lookup,
+	.set_policy = set_policy,
 	.times_itself = true,
 };

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libmnl/libmnl.h>
+#include <linux/fib_rules.h>
 #include <linux/if.h>
 #include <linux/rtnetlink.h>
 #include <sched.h>
@@ -146,7 +147,7 @@ static void put_gateway(struct nlmsghdr *request, int family, uint32_t nexthop)
 	mnl_attr_put_u32(request, RTA_OIF, FORWARDING_LINK);
 }
 
-int kernel_net_change(struct kernel_net *net, const struct fib_change *change)
+int kernel_net_change(struct kernel_net *net, uint32_t table, const struct fib_change *change)
 {
 	static const uint16_t flags[] = {
 		[FIB_OP_ADD] = NLM_F_CREATE | NLM_F_EXCL,
@@ -162,13 +163,37 @@ int kernel_net_change(struct kernel_net *net, const struct fib_change *change)
 	*(struct rtmsg *)mnl_nlmsg_put_extra_header(request, sizeof(struct rtmsg)) = (struct rtmsg){
 		.rtm_family = dst->family,
 		.rtm_dst_len = dst->len,
-		.rtm_table = RT_TABLE_MAIN,
 		.rtm_protocol = RTPROT_STATIC,
 		.rtm_type = RTN_UNICAST,
 		.rtm_flags = dst->family == AF_INET ? RTNH_F_ONLINK : 0,
 	};
+	mnl_attr_put_u32(request, RTA_TABLE, table);
 	mnl_attr_put(request, RTA_DST, dst->family == AF_INET ? 4 : 16, &dst->addr);
 	if (adds)
 		put_gateway(request, dst->family, change->route.nexthop);
+	return send_request(net, request);
+}
+
+int kernel_net_rule(struct kernel_net *net, const struct fib_policy *rule, bool adds)
+{
+	struct message message = {{0}};
+	struct nlmsghdr *request =
+		start_request(&message, adds ? RTM_NEWRULE : RTM_DELRULE, adds ? NLM_F_CREATE : 0);
+	struct fib_rule_hdr *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	*header = (struct fib_rule_hdr){
+		.family = rule->family,
+		.src_len = rule->from.len,
+		.action = FR_ACT_TO_TBL,
+		.flags = rule->flags & FIB_POLICY_INVERT ? FIB_RULE_INVERT : 0,
+	};
+	mnl_attr_put_u32(request, FRA_PRIORITY, rule->priority);
+	mnl_attr_put_u32(request, FRA_TABLE, rule->table);
+	if (rule->from.len)
+		mnl_attr_put(request, FRA_SRC, rule->family == AF_INET ? 4 : 16, &rule->from.addr);
+	if (rule->mark)
+		mnl_attr_put_u32(request, FRA_FWMARK, rule->mark);
+	if (rule->flags & FIB_POLICY_SUPPRESS)
+		mnl_attr_put_u32(request, FRA_SUPPRESS_PREFIXLEN, rule->suppress_length);
 	return send_request(net, request);
 }

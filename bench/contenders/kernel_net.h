@@ -6,7 +6,7 @@
 #ifndef BENCH_KERNEL_NET_H
 #define BENCH_KERNEL_NET_H
 
-#include <libfib/fib.h>
+#include <libfib/router_types.h>
 
 /* Forwarding is on for the first, and off for the second. */
 enum { FORWARDING_LINK = 100, CLOSED_LINK = 1 };
@@ -20,9 +20,12 @@ struct kernel_net {
 	struct mnl_socket *socket;
 };
 
-/* These two return 0 or a negative errno. */
+/* These return 0 or a negative errno. */
 int kernel_net_open(struct kernel_net *net);
-int kernel_net_change(struct kernel_net *net, const struct fib_change *change);
+int kernel_net_change(struct kernel_net *net, uint32_t table, const struct fib_change *change);
+
+/* Add or remove a rule that selects by source or mark, and may suppress. */
+int kernel_net_rule(struct kernel_net *net, const struct fib_policy *rule, bool adds);
 
 void kernel_net_close(struct kernel_net *net);
 

@@ -16,7 +16,7 @@
 enum { RESULT, ARG1, ARG2, ARG3, ARG4, CONTEXT = 6, SLOT, FRAME_END, SLOTS_LEFT, STACK };
 
 struct program {
-	struct bpf_insn at[48];
+	struct bpf_insn at[56];
 	int count;
 };
 
@@ -49,18 +49,22 @@ static void copy(struct program *program, int size, unsigned int to, int to_offs
 }
 
 /* The helper overwrites its argument, so all of it is filled in each time. */
-static void emit_lookup(struct program *program, int family, int ifindex)
+static void emit_lookup(struct program *program, int family, int ifindex,
+			const struct in6_addr *source)
 {
 	for (int offset = QUERY; offset < 0; offset += 8)
 		emit(program, BPF_ST | BPF_MEM | BPF_DW, STACK, 0, offset, 0);
 	emit(program, BPF_ST | BPF_MEM | BPF_B, STACK, 0, FIELD(family), family);
 	emit(program, BPF_ST | BPF_MEM | BPF_W, STACK, 0, FIELD(ifindex), ifindex);
+	for (int word = 0; source && word < 4; word++)
+		emit(program, BPF_ST | BPF_MEM | BPF_W, STACK, 0, FIELD(ipv6_src) + 4 * word,
+		     (int)source->s6_addr32[word]);
 	copy(program, BPF_DW, STACK, FIELD(ipv6_dst), SLOT, 0);
 	copy(program, BPF_DW, STACK, FIELD(ipv6_dst) + 8, SLOT, 8);
 	add(program, ARG1, CONTEXT, 0);
 	add(program, ARG2, STACK, QUERY);
 	set(program, ARG3, -QUERY);
-	set(program, ARG4, BPF_FIB_LOOKUP_DIRECT | SKIP_NEIGHBOUR);
+	set(program, ARG4, (source ? 0 : BPF_FIB_LOOKUP_DIRECT) | SKIP_NEIGHBOUR);
 	emit(program, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_fib_lookup);
 	emit(program, BPF_STX | BPF_MEM | BPF_W, SLOT, RESULT, offsetof(union slot, result.code),
 	     0);
@@ -68,7 +72,7 @@ static void emit_lookup(struct program *program, int family, int ifindex)
 	     FIELD(ipv6_dst) + (family == AF_INET ? 0 : 12));
 }
 
-int kernel_program_load(int family, int ifindex)
+int kernel_program_load(int family, int ifindex, const struct in6_addr *source)
 {
 	struct program program = {0};
 
@@ -85,7 +89,7 @@ int kernel_program_load(int family, int ifindex)
 	int leave = program.count;
 
 	emit(&program, BPF_JMP | BPF_JGT | BPF_X, ARG1, FRAME_END, 0, 0);
-	emit_lookup(&program, family, ifindex);
+	emit_lookup(&program, family, ifindex, source);
 	add(&program, SLOT, SLOT, sizeof(union slot));
 	add(&program, SLOTS_LEFT, SLOTS_LEFT, -1);
 	emit(&program, BPF_JMP | BPF_JNE, SLOTS_LEFT, 0, loop - program.count - 1, 0);

@@ -20,8 +20,11 @@ union slot {
 	} result;
 };
 
-/* Lookups will seem to come in on @ifindex. Return: a file descriptor, or a negative errno. */
-int kernel_program_load(int family, int ifindex);
+/*
+ * Lookups will seem to come in on @ifindex. With a @source they run the rules, and with NULL they
+ * go straight to main. Return: a file descriptor, or a negative errno.
+ */
+int kernel_program_load(int family, int ifindex, const struct in6_addr *source);
 
 /* Return: the nanoseconds that the kernel says it took, or a negative errno. */
 int64_t kernel_program_run(int program, const union slot *in, union slot *out, size_t slots);

@@ -27,7 +27,7 @@ struct fib_nexthop router_nexthop(int family, uint32_t nexthop, uint32_t variant
 {
 	uint64_t number = (uint64_t)(variant % 2) << 20 | nexthop;
 	struct fib_nexthop object = {
-		.id = nexthop + 1,
+		.id = router_object_of(nexthop),
 		.path = {.ifindex = ROUTER_LINK, .flags = FIB_PATH_ONLINK, .user = nexthop},
 	};
 
@@ -94,24 +94,33 @@ static int apply(struct fib_router *router, struct fib_rt_change *changes, size_
 	return 0;
 }
 
-static int load(struct contender *self, const struct fib_route *routes, size_t count)
+int router_add_routes(struct fib_router *router, uint32_t table, const struct fib_route *routes,
+		      size_t count, uint32_t (*object_of)(uint32_t nexthop))
 {
-	struct fib_rt_change *changes = cli_need(calloc(ROUTES_PER_APPLY, sizeof(*changes)));
+	struct fib_rt_change *changes = cli_need(
+		calloc(count < ROUTES_PER_APPLY ? count + 1 : ROUTES_PER_APPLY, sizeof(*changes)));
 	size_t ready = 0;
 	int error = 0;
 
 	for (size_t i = 0; i < count && !error; i++) {
 		changes[ready++] = (struct fib_rt_change){
-			.route = {.dst = routes[i].dst, .nexthop_id = routes[i].nexthop + 1},
+			.route = {.dst = routes[i].dst,
+				  .table = table,
+				  .nexthop_id = object_of(routes[i].nexthop)},
 			.verb = FIB_VERB_ADD,
 		};
 		if (ready == ROUTES_PER_APPLY || i + 1 == count) {
-			error = apply(router_of(self), changes, ready);
+			error = apply(router, changes, ready);
 			ready = 0;
 		}
 	}
 	free(changes);
 	return error;
+}
+
+static int load(struct contender *self, const struct fib_route *routes, size_t count)
+{
+	return router_add_routes(router_of(self), FIB_RT_MAIN, routes, count, router_object_of);
 }
 
 static double lookup(const struct contender *self, const struct burst *burst)

@@ -28,4 +28,14 @@ struct fib_flow *router_flows(const struct contender *self);
 /* The object for @nexthop. Its gateway differs for an odd and an even @variant. */
 struct fib_nexthop router_nexthop(int family, uint32_t nexthop, uint32_t variant);
 
+static inline uint32_t router_object_of(uint32_t nexthop)
+{
+	return nexthop + 1;
+}
+
+/* Add @routes to @table, each by the object that @object_of gives. Return: 0 or a negative errno.
+ */
+int router_add_routes(struct fib_router *router, uint32_t table, const struct fib_route *routes,
+		      size_t count, uint32_t (*object_of)(uint32_t nexthop));
+
 #endif

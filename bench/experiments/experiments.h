@@ -15,7 +15,7 @@ family_fn run_small_tables, run_shapes, run_scaling, run_size_of_shapes, run_thr
 family_fn run_many_tables, run_sweep_of_shapes;
 input_fn run_bursts, run_growth, run_hosts, run_sources, run_vrfs, run_router, run_rules;
 family_fn run_nexthops, run_addresses;
-input_fn run_reach_of_view;
+input_fn run_forward, run_reach_of_view;
 family_fn run_reach;
 finish_fn sum_up_sweep;
 

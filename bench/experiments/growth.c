@@ -139,9 +139,10 @@ static void fill_router_tables(const struct use *use, enum fib_engine engine)
 
 		for (const struct fib_route *it = part.routes; it < part.routes + part.count;
 		     it++) {
-			const struct fib_rt route = {.dst = it->dst,
-						     .table = FIB_RT_LOCAL + 1 + (uint32_t)i,
-						     .nexthop_id = it->nexthop % FEW_NEXTHOPS + 1};
+			const struct fib_rt route = {
+				.dst = it->dst,
+				.table = FIB_RT_LOCAL + 1 + (uint32_t)i,
+				.nexthop_id = router_object_of(it->nexthop % FEW_NEXTHOPS)};
 
 			must(fib_router_route(router_of(&router), FIB_VERB_ADD, &route),
 			     "cannot add a route");

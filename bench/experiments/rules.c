@@ -11,15 +11,7 @@
 
 enum { BARE, DEFAULTS, NO_SHORTCUT, RULES_10, RULES_100, RULES_1000, SETUPS };
 
-enum { SAMPLE_ROUTES = 10000, SELECTORS = 5, SIDE_TABLES = 10, FIRST_SIDE_TABLE = 100 };
-
-/* A /24 of 10.0.0.0/8, or a /48 of fd00::/32. */
-static struct fib_prefix customer_subnet(int family, uint64_t customer)
-{
-	if (family == AF_INET)
-		return prefix_from_top(family, (0x0a0000 + customer) << 40, 24);
-	return prefix_from_top(family, (0xfd0000000000 + customer) << 16, 48);
-}
+enum { SAMPLE_ROUTES = 10000, SELECTORS = 5, SIDE_TABLES = 10 };
 
 static struct fib_policy make_rule(const struct workload *table, uint32_t number)
 {
@@ -41,7 +33,7 @@ static struct fib_policy make_rule(const struct workload *table, uint32_t number
 		rule.mark = number;
 		break;
 	case 3:
-		snprintf(rule.iif, sizeof(rule.iif), "vlan%u", number);
+		customer_link(rule.iif, number);
 		break;
 	default:
 		rule.ip_protocol = IPPROTO_TCP;
