@@ -32,7 +32,7 @@ static void run_all(uint32_t flags, enum fib_engine engine)
 		count++;
 	}
 	closedir(folder);
-	assert_true(count >= 99);
+	assert_true(count >= 100);
 }
 
 static void every_case_gives_the_kernels_answers_on_every_engine(void **state)
@@ -100,7 +100,8 @@ static void what_is_not_understood_is_named_and_changes_nothing(void **state)
 		{"sysctl net.ipv4.conf.all.rp_fitler=1", "rp_fitler' is not supported"},
 		{"sysctl net.ipv4.conf.all.rp_filter=on", "rp_filter' takes a number"},
 		{"neigh show", "#! 'show' is not supported"},
-		{"tunnel add t mode gre", "#! 'tunnel' is not route"},
+		{"tunnel add t mode isatap", "#! 'isatap' is not supported"},
+		{"netns add a", "#! 'netns' is not route"},
 		{"route add default via 10.0.0.2 \\", "#! the last line ends in a backslash"},
 	};
 	(void)state;
@@ -121,6 +122,29 @@ static void commands_may_be_typed_as_people_type_them(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++)
 		assert_output_has(scripts[i], "\n#= 192.0.2.0/24 via 10.0.0.2 dev eth0\n");
+}
+
+static void links_of_any_type_take_addresses_and_routes(void **state)
+{
+	static const char *const commands[] = {
+		"link add dev x type wireguard",
+		"link add x type gre local 10.0.0.1 remote 192.0.2.1 ttl 255 key 5",
+		"link add x type xfrm dev eth0 if_id 7",
+		"link add link eth0 x type ipvlan mode l3",
+		"link add link eth0 name x type vlan protocol 802.1ad id 100",
+		"link add x type veth peer name eth0 netns container",
+		"link add x type bridge\nlink set x type bridge_slave hairpin on learning off",
+		"tunnel add x mode sit remote 192.0.2.1 local 10.0.0.1 ttl 255",
+		"tuntap add dev x mode tap user nobody",
+	};
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		char script[256];
+		snprintf(script, sizeof(script),
+			 "%s\nlink set x up\naddr add 192.0.2.1/24 dev x\nroute get 192.0.2.9",
+			 commands[i]);
+		assert_output_has(script, "\n#= 192.0.2.9 dev x src 192.0.2.1 uid 0\n");
+	}
 }
 
 static void assert_explains(const char *script, const char *wanted)
@@ -225,6 +249,7 @@ int main(void)
 		cmocka_unit_test(the_shortcut_changes_no_answer),
 		cmocka_unit_test(what_is_not_understood_is_named_and_changes_nothing),
 		cmocka_unit_test(commands_may_be_typed_as_people_type_them),
+		cmocka_unit_test(links_of_any_type_take_addresses_and_routes),
 		cmocka_unit_test(an_explanation_says_why_each_route_lost),
 		cmocka_unit_test(routes_print_as_the_commands_that_added_them),
 		cmocka_unit_test(links_stack_only_so_high_and_never_in_a_ring),

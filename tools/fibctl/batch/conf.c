@@ -14,6 +14,7 @@ const struct conf_setting conf_settings[CONF_COUNT] = {
 	[CONF_ROUTE_LOCALNET] = {"route_localnet", 4, ALL_IF_LARGER, 0},
 	[CONF_PROMOTE_SECONDARIES] = {"promote_secondaries", 4, ALL_IF_LARGER, FIB_LINK_PROMOTE_SECONDARIES},
 	[CONF_SEND_REDIRECTS] = {"send_redirects", 4, ALL_IF_LARGER, 0},
+	[CONF_BC_FORWARDING] = {"bc_forwarding", 4, ALL_IF_SMALLER, 0},
 	[CONF_FORWARDING6] = {"forwarding", 6, ALL_IS_COPIED, FIB_LINK_FORWARDING6},
 	[CONF_IGNORE_LINKDOWN6] = {"ignore_routes_with_linkdown", 6, ALL_IS_COPIED, FIB_LINK_IGNORE_LINKDOWN6},
 	[CONF_DISABLE_IPV6] = {"disable_ipv6", 6, ALL_IS_COPIED, FIB_LINK_NO_IPV6},
@@ -28,6 +29,7 @@ int conf_value(const struct conf *link, const struct conf *all, enum conf_id id)
 	const enum conf_all rule = conf_settings[id].all;
 
 	if ((rule == ALL_IF_LARGER && all->of[id] > link->of[id]) ||
+	    (rule == ALL_IF_SMALLER && all->of[id] < link->of[id]) ||
 	    (rule == ALL_UNLESS_ZERO && all->of[id]))
 		return all->of[id];
 	return link->of[id];

@@ -15,6 +15,7 @@ enum conf_id {
 	CONF_ROUTE_LOCALNET,
 	CONF_PROMOTE_SECONDARIES,
 	CONF_SEND_REDIRECTS,
+	CONF_BC_FORWARDING,
 	CONF_FORWARDING6,
 	CONF_IGNORE_LINKDOWN6,
 	CONF_DISABLE_IPV6,
@@ -28,6 +29,7 @@ enum conf_id {
 enum conf_all {
 	ALL_IS_COPIED, /* writing it writes "default" and every link's */
 	ALL_IF_LARGER,
+	ALL_IF_SMALLER,
 	ALL_UNLESS_ZERO,
 	ALL_IS_IGNORED,
 };

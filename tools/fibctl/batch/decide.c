@@ -124,7 +124,7 @@ static int check_source(const struct script *s, const struct fib_flow *flow,
 	struct fib_flow checked = *flow;
 
 	/* No answer would come from a broadcast address. */
-	if (outcome->decision.type == FIB_TYPE_BROADCAST)
+	if (!forward && outcome->decision.type == FIB_TYPE_BROADCAST)
 		checked.dst.v4.s_addr = 0;
 
 	const int error = fib_router_check_source(s->router, &checked, forward, FIB_RPF_LINK);
@@ -153,11 +153,14 @@ static int decide_input(const struct script *s, const struct fib_flow *flow,
 			      "127.0.0.0/8 needs route_localnet on the input link");
 
 	int error = look_up(s, flow, outcome);
-	if (decision->type == FIB_TYPE_LOCAL || decision->type == FIB_TYPE_BROADCAST)
+	const bool is_broadcast = decision->type == FIB_TYPE_BROADCAST;
+	if (is_broadcast && link_conf(s, flow->iif, CONF_BC_FORWARDING))
+		outcome->forwards_broadcast = true;
+	else if (is_broadcast || decision->type == FIB_TYPE_LOCAL)
 		return check_source(s, flow, NULL, outcome);
-	if (!link_conf(s, flow->iif, CONF_FORWARDING4))
+	else if (!link_conf(s, flow->iif, CONF_FORWARDING4))
 		return refuse(outcome, -EHOSTUNREACH, "forwarding is off on the input link");
-	if (error || decision->type != FIB_TYPE_UNICAST)
+	if (error || (decision->type != FIB_TYPE_UNICAST && !is_broadcast))
 		return error ? error : refuse(outcome, -EINVAL, "only a unicast route forwards");
 	error = check_source(s, flow, decision, outcome);
 	outcome->is_redirected = !error && decision->ifindex == flow->iif &&

@@ -7,7 +7,7 @@
 
 struct outcome {
 	struct fib_decision decision; /* its table is 0 if no route decided */
-	bool was_looked_up, is_redirected;
+	bool was_looked_up, is_redirected, forwards_broadcast;
 	const char *remark; /* what Linux did apart from the lookup, or NULL */
 };
 

@@ -19,10 +19,9 @@ static const struct group {
 	 "id vni protocol mode local remote group dstport ttl hoplimit tos tclass dsfield df flowlabel "
 	 "key ikey okey encaplimit encap encap-sport encap-dport fwmark if_id ageing maxaddress "
 	 "erspan erspan_ver reorder_hdr gvrp mvrp port encrypt cipher bcqueuelen "
-	 /* Bridges and their ports. */
+	 /* Bridges. */
 	 "stp_state forward_delay hello_time max_age ageing_time priority vlan_filtering vlan_protocol "
-	 "vlan_default_pvid vlan_stats_enabled group_fwd_mask mcast_* nf_call_* cost hairpin flood "
-	 "guard root_block neigh_suppress isolated "
+	 "vlan_default_pvid vlan_stats_enabled group_fwd_mask mcast_* nf_call_* "
 	 /* Bonds. */
 	 "miimon updelay downdelay lacp_rate xmit_hash_policy primary primary_reselect ad_select "
 	 "arp_interval arp_ip_target fail_over_mac"},
@@ -31,8 +30,12 @@ static const struct group {
 	 "external learning nolearning proxy noproxy l2miss l3miss rsc gbp gpe udpcsum noudpcsum "
 	 "udp6zerocsum[tr]x noudp6zerocsum[tr]x pmtudisc nopmtudisc ignore-df seq [io]seq csum [io]csum "
 	 "bridge private vepa nopromisc vnifilter"},
+	{INERT_PORT, 1,
+	 "priority cost hairpin learning flood mcast_* bcast_flood guard root_block fastleave "
+	 "proxy_arp neigh_suppress vlan_tunnel isolated queue_id prio"},
 	{INERT_TUNTAP, 1, "user group"},
 	{INERT_TUNTAP, 0, "pi one_queue vnet_hdr multi_queue"},
+	{INERT_ADDRESS, 1, "proto"},
 	{INERT_ADDRESS, 0, "nodad optimistic mngtmpaddr autojoin dynamic"},
 	{INERT_NEIGHBOUR, 1, "lladdr nud protocol"},
 	{INERT_NEIGHBOUR, 0, "proxy router extern_learn managed use all"},

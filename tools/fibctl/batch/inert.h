@@ -8,6 +8,7 @@
 enum inert_place {
 	INERT_LINK,
 	INERT_LINK_TYPE, /* after "type KIND" */
+	INERT_PORT,	 /* after "type bridge_slave" or "type bond_slave" */
 	INERT_TUNTAP,
 	INERT_ADDRESS,
 	INERT_NEIGHBOUR,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* `ip link` and `ip tuntap`. A command is read whole before any of it is done. */
+/* `ip link`, `ip tunnel` and `ip tuntap`. A command is read whole before any of it is done. */
 #include <string.h>
 
 #include "fibctl/batch/device.h"
@@ -88,9 +88,14 @@ static void read_type(struct script *s, struct request *request, struct request 
 {
 	const struct device_kind *kind = device_kind_named(peek_word(s));
 
-	if (!kind && !peer && accept_word(s, "bridge_slave bond_slave"))
-		kind = device_kind_named("dummy");
-	else if (kind && kind->class != DEVICE_LOOPBACK)
+	if (!peer && accept_word(s, "bridge_slave bond_slave")) {
+		while (accept_inert(s, INERT_PORT))
+			continue;
+		if (more_words(s))
+			refuse_word(s, "link ... type");
+		return;
+	}
+	if (kind && kind->class != DEVICE_LOOPBACK)
 		take_word(s);
 	else
 		refuse_word(s, "link ... type");
@@ -353,4 +358,32 @@ int tuntap_command(struct script *s)
 	if (!device)
 		return 0;
 	return device->kind == request.kind ? link_delete(s, device->ifindex) : -EINVAL;
+}
+
+int tunnel_command(struct script *s)
+{
+	struct request request = {0};
+
+	if (accept_word(s, "d/elete"))
+		return delete_link(s);
+	if (!accept_word(s, "a/dd"))
+		return refuse_word(s, "tunnel");
+	while (more_words(s)) {
+		if (accept_word(s, "mode")) {
+			request.kind = device_kind_named(peek_word(s));
+			if (!accept_word(s, "ipip gre sit vti ip6gre vti6"))
+				refuse_word(s, "tunnel ... mode");
+		} else if (accept_word(s, "dev")) {
+			take_device(s, &request.error);
+		} else if (accept_inert(s, INERT_LINK_TYPE)) {
+			continue;
+		} else if (accept_word(s, "name") || !request.device[0]) {
+			take_name(s, request.device);
+		} else {
+			refuse_word(s, "tunnel");
+		}
+	}
+	if (!request.kind || has_complaint(s))
+		return complain(s, "'tunnel add' needs a 'mode'");
+	return request.error ? request.error : create(s, &request, &(uint32_t){0});
 }

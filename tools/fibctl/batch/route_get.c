@@ -147,7 +147,7 @@ static uint32_t link_taken(const struct question *q)
 			     (is_ipv6 ? decision->type == FIB_TYPE_ANYCAST
 				      : q->flow.iif && decision->type == FIB_TYPE_BROADCAST);
 
-	if (!to_host)
+	if (!to_host || q->outcome.forwards_broadcast)
 		return decision->ifindex;
 	return vrf && !(is_ipv6 && IN6_IS_ADDR_LINKLOCAL(&q->dst.addr.v6)) ? vrf : FIB_LOOPBACK;
 }
@@ -225,7 +225,7 @@ static const char *cache_flags(const struct question *q)
 {
 	const struct fib_decision *decision = &q->outcome.decision;
 
-	if (decision->type == FIB_TYPE_BROADCAST)
+	if (decision->type == FIB_TYPE_BROADCAST && !q->outcome.forwards_broadcast)
 		return "<local,brd> ";
 	if (decision->type == FIB_TYPE_LOCAL || (!q->flow.iif && decision->ifindex == FIB_LOOPBACK))
 		return "<local> ";

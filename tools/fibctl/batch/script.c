@@ -96,16 +96,18 @@ static int run_object(struct script *s)
 		return address_command(s);
 	if (accept_word(s, "l/ink"))
 		return link_command(s);
+	if (accept_word(s, "tun/nel"))
+		return tunnel_command(s);
 	if (accept_word(s, "tunt/ap"))
 		return tuntap_command(s);
 	if (accept_word(s, "n/eighbour n/eighbor"))
 		return neighbour_command(s);
 	if (accept_word(s, "sysctl"))
 		return sysctl_command(s);
-	return complain(
-		s,
-		"'%.64s' is not route, rule, nexthop, address, link, tuntap, neighbour or sysctl",
-		peek_word(s));
+	return complain(s,
+			"'%.64s' is not route, rule, nexthop, address, link, tunnel, tuntap, "
+			"neighbour or sysctl",
+			peek_word(s));
 }
 
 int script_run(struct script *s, uint8_t family, char *line)

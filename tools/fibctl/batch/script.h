@@ -58,6 +58,7 @@ int rule_command(struct script *s);
 int nexthop_command(struct script *s);
 int address_command(struct script *s);
 int link_command(struct script *s);
+int tunnel_command(struct script *s);
 int tuntap_command(struct script *s);
 int neighbour_command(struct script *s);
 int sysctl_command(struct script *s);
