@@ -27,7 +27,6 @@ static bool names_only_existing(const char *command, bool exist[2])
 
 int main(int argc, char **argv)
 {
-	const unsigned int features = WITH_VRFS | WITH_MPLS | WITH_RESILIENT | WITH_SETTINGS;
 	if (argc != 4)
 		return EXIT_FAILURE;
 	struct rng rng = rng_seeded(strtoull(argv[1], NULL, 10));
@@ -37,7 +36,7 @@ int main(int argc, char **argv)
 	bool exist[2] = {false};
 	for (unsigned long left = strtoul(argv[3], NULL, 10); left > 0;) {
 		const struct command change =
-			random_change_with(&rng, argv[2][0] == '4' ? AF_INET : AF_INET6, features);
+			random_change_with(&rng, argv[2][0] == '4' ? AF_INET : AF_INET6, WITH_ALL);
 		if (!names_only_existing(change.text, exist))
 			continue;
 		left--;

@@ -24,7 +24,7 @@ struct run {
 /* What a flow matches. */
 struct answer {
 	int error;
-	uint32_t type, length, metric;
+	uint32_t type, length, metric, nexthop_id;
 };
 
 /* "NAME=VALUE", where the link that NAME has may be gone. */
@@ -51,6 +51,8 @@ static int read_attribute(const struct nlattr *attr, void *answer)
 {
 	if (mnl_attr_get_type(attr) == RTA_PRIORITY)
 		((struct answer *)answer)->metric = mnl_attr_get_u32(attr);
+	if (mnl_attr_get_type(attr) == RTA_NH_ID)
+		((struct answer *)answer)->nexthop_id = mnl_attr_get_u32(attr);
 	return MNL_CB_OK;
 }
 
@@ -83,7 +85,8 @@ static struct answer ask_kernel(const struct run *run, const struct fib_flow *fl
 
 static int take_match(void *answer, const struct fib_rt *route)
 {
-	*(struct answer *)answer = (struct answer){0, route->type, route->dst.len, route->metric};
+	*(struct answer *)answer =
+		(struct answer){0, route->type, route->dst.len, route->metric, route->nexthop_id};
 	return 0;
 }
 
@@ -132,7 +135,10 @@ static void compare_lookups(struct run *run)
 	for (int i = 0; i < QUESTIONS; i++) {
 		const struct fib_flow flow = random_question(run);
 		const struct answer theirs = ask_kernel(run, &flow), ours = ask_mirror(run, &flow);
-		if (memcmp(&ours, &theirs, sizeof(ours)) == 0)
+		/* For IPv6, Linux may name any route that has the object. */
+		if (memcmp(&ours, &theirs, sizeof(ours)) == 0 ||
+		    (run->family == AF_INET6 && ours.nexthop_id &&
+		     ours.nexthop_id == theirs.nexthop_id))
 			continue;
 		const struct fib_prefix dst = {.addr.v6 = flow.dst.v6, .family = run->family},
 					src = {.addr.v6 = flow.src.v6, .family = run->family};

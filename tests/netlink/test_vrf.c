@@ -91,12 +91,24 @@ static void mpls_labels_arrive_as_linux_gives_them(void **state)
 	assert_memory_equal(decision.encap->data, &expected, sizeof(expected));
 }
 
+/* The guest pads a tunnel's id by where it falls in a datagram, which differs in a dump. */
+static void padding_does_not_tell_tunnels_apart(void **state)
+{
+	struct fixture *f = *state;
+	f->router_opts.flags = FIB_ROUTER_ENCAP;
+	ip("route add 10.1.0.0/16 encap ip id 1 dst 192.0.2.1 dev v0\n"
+	   "route add 10.2.0.0/16 dev v0\n"
+	   "route add 10.3.0.0/16 encap ip id 1 dst 192.0.2.1 dev v0");
+	follow(open_mirror(f), "route flush root 10.0.0.0/8");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		MIRROR_TEST(tenants_share_addresses_and_stay_apart),
 		MIRROR_TEST(a_repair_finds_vrfs_made_anew),
 		MIRROR_TEST(a_bridge_is_no_vrf_but_may_be_in_one),
+		MIRROR_TEST(padding_does_not_tell_tunnels_apart),
 		MIRROR_TEST(mpls_labels_arrive_as_linux_gives_them),
 	};
 	network_require();

@@ -5,6 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <linux/ila.h>
+#include <linux/lwtunnel.h>
+
 #include "base/prefix.h"
 
 const struct nlmsghdr *fib__message_next(const void **next, size_t *left)
@@ -110,6 +113,19 @@ bool fib__attribute_is(struct attributes *attrs, int type, const char *text)
 	return false;
 }
 
+/*
+ * These kinds start with a 64-bit value. Some machines pad it by where it falls in the datagram, so
+ * one route would have other bytes in a dump than in its notification.
+ */
+static bool is_padding(const struct nlattr *first, uint16_t kind)
+{
+	const uint16_t type = mnl_attr_get_type(first);
+	return mnl_attr_get_payload_len(first) == 0 &&
+	       ((kind == LWTUNNEL_ENCAP_IP && type == LWTUNNEL_IP_PAD) ||
+		(kind == LWTUNNEL_ENCAP_IP6 && type == LWTUNNEL_IP6_PAD) ||
+		(kind == LWTUNNEL_ENCAP_ILA && type == ILA_ATTR_PAD));
+}
+
 struct fib_encap fib__attribute_encap(struct attributes *attrs, int kind_type, int data_type)
 {
 	const struct nlattr *data = attrs->at[data_type];
@@ -122,7 +138,10 @@ struct fib_encap fib__attribute_encap(struct attributes *attrs, int kind_type, i
 	attrs->malformed = inner.malformed || !data || !kind;
 	if (attrs->malformed)
 		return (struct fib_encap){0};
-	return (struct fib_encap){mnl_attr_get_payload(data), mnl_attr_get_payload_len(data), kind};
+	const char *bytes = mnl_attr_get_payload(data);
+	const uint16_t size = mnl_attr_get_payload_len(data);
+	const uint16_t padding = size && is_padding((const void *)bytes, kind) ? sizeof(*data) : 0;
+	return (struct fib_encap){bytes + padding, (uint16_t)(size - padding), kind};
 }
 
 int64_t fib__ticks_to_ms(int64_t ticks)
