@@ -244,8 +244,12 @@ static struct fib_path read_path(const json_t *object, struct last_link *last)
 		last->ifindex = if_nametoindex(last->name);
 	}
 	struct fib_path path = {.ifindex = last->ifindex, .weight = number_at(object, "weight")};
+	/* iproute2 6.1 gives the type alone, and 6.15 an object that has it. */
+	const json_t *encap = json_object_get(object, "encap");
+	const char *encap_name =
+		json_is_object(encap) ? string_at(encap, "encap_type") : string_at(object, "encap");
 	for (uint16_t type = 1; type < ARRAY_SIZE(encap_names); type++)
-		if (strcmp(string_at(object, "encap"), encap_names[type]) == 0)
+		if (strcmp(encap_name, encap_names[type]) == 0)
 			path.encap.type = type;
 	path.gateway = via ? prefix_at(via, "host") : prefix_at(object, "gateway");
 	for (size_t i = 0; i < json_array_size(flags); i++) {

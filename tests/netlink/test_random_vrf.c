@@ -25,6 +25,7 @@ struct run {
 struct answer {
 	int error;
 	uint32_t type, length, metric, nexthop_id;
+	bool has_many_paths;
 };
 
 /* "NAME=VALUE", where the link that NAME has may be gone. */
@@ -85,8 +86,12 @@ static struct answer ask_kernel(const struct run *run, const struct fib_flow *fl
 
 static int take_match(void *answer, const struct fib_rt *route)
 {
-	*(struct answer *)answer =
-		(struct answer){0, route->type, route->dst.len, route->metric, route->nexthop_id};
+	*(struct answer *)answer = (struct answer){0,
+						   route->type,
+						   route->dst.len,
+						   route->metric,
+						   route->nexthop_id,
+						   route->path_count > 1};
 	return 0;
 }
 
@@ -95,12 +100,33 @@ static struct answer ask_mirror(struct run *run, const struct fib_flow *flow)
 	const struct fib_router *router = run->f->router;
 	struct fib_decision decision;
 	struct answer answer = {.error = fib_router_lookup(router, flow, &decision)};
-	if (!answer.error && flow->iif)
+	if (answer.error)
+		return answer;
+	assert_int_equal(fib_router_match(router, flow, take_match, &answer), 0);
+	if (flow->iif)
 		answer.error = fib_router_check_source(router, flow, &decision, FIB_RPF_LINK);
-	if (!answer.error)
-		assert_int_equal(fib_router_match(router, flow, take_match, &answer), 0);
 	run->vrf_answers += !answer.error && (decision.table == 10 || decision.table == 20);
 	return answer;
+}
+
+static bool is_refused_source(int error)
+{
+	return error == -EXDEV || error == -EINVAL;
+}
+
+static bool answers_agree(uint8_t family, struct answer ours, struct answer theirs)
+{
+	/* The reverse lookup starts from the chosen path's link, and the two hashes differ. */
+	if (ours.has_many_paths &&
+	    (is_refused_source(ours.error) || is_refused_source(theirs.error)))
+		return true;
+	if (ours.error || theirs.error)
+		return ours.error == theirs.error;
+	/* For IPv6, Linux may name any route that has the object. */
+	if (family == AF_INET6 && ours.nexthop_id)
+		return ours.nexthop_id == theirs.nexthop_id;
+	return ours.type == theirs.type && ours.length == theirs.length &&
+	       ours.metric == theirs.metric && ours.nexthop_id == theirs.nexthop_id;
 }
 
 static struct fib_flow random_question(struct run *run)
@@ -135,10 +161,7 @@ static void compare_lookups(struct run *run)
 	for (int i = 0; i < QUESTIONS; i++) {
 		const struct fib_flow flow = random_question(run);
 		const struct answer theirs = ask_kernel(run, &flow), ours = ask_mirror(run, &flow);
-		/* For IPv6, Linux may name any route that has the object. */
-		if (memcmp(&ours, &theirs, sizeof(ours)) == 0 ||
-		    (run->family == AF_INET6 && ours.nexthop_id &&
-		     ours.nexthop_id == theirs.nexthop_id))
+		if (answers_agree(run->family, ours, theirs))
 			continue;
 		const struct fib_prefix dst = {.addr.v6 = flow.dst.v6, .family = run->family},
 					src = {.addr.v6 = flow.src.v6, .family = run->family};

@@ -89,7 +89,7 @@ static void route_mtus_are_rewritten_as_in_linux(void **state)
 	       "1300\n"
 	       "route add 2001:db8:3::/48 dev v0 mtu lock 1480\n"
 	       "route add 2001:db8:4::/48 dev v0 mtu 1350\nroute add 10.0.0.0/8 dev v0 mtu 1480");
-	assert_int_equal(mtu_of(f, V1, "2001:db8:2::1"), 1500);
+	assert_int_equal(mtu_of(f, 0, "2001:db8:1::1"), 1480);
 	sysctl("ipv6/conf/v0/mtu", 1350);
 	ip("link set v0 mtu 1400");
 	assert_equals_kernel(f);

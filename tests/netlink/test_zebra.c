@@ -18,7 +18,7 @@
 #define FRR    "/usr/lib/frr"
 #define FOLDER "/run/frr"
 
-static pid_t zebra, staticd;
+static pid_t mgmtd, zebra, staticd;
 
 static void write_file(const char *path, const char *text)
 {
@@ -47,28 +47,43 @@ static void stop(pid_t *daemon)
 	*daemon = 0;
 }
 
+static void load_config(const char *text)
+{
+	write_file(FOLDER "/lines", text);
+	free(output_of("vtysh --config_dir " FOLDER " -f " FOLDER "/lines"));
+}
+
+/* From FRR 9 on, mgmtd holds the configuration, and the daemons read no files of their own. */
 static void start_frr(struct fixture *f, const char *zebra_config, const char *routes)
 {
-	write_file(FOLDER "/zebra.conf", zebra_config);
-	write_file(FOLDER "/staticd.conf", routes);
-	unlink(FOLDER "/zserv.api");
-	zebra = start("exec " FRR "/zebra -P 0 -M dplane_fpm_nl -f " FOLDER "/zebra.conf");
-	TURN_UNTIL(f, access(FOLDER "/zserv.api", F_OK) == 0);
-	staticd = start("exec " FRR "/staticd -P 0 -f " FOLDER "/staticd.conf");
+	write_file(FOLDER "/vtysh.conf", "");
+	unlink(FOLDER "/mgmtd.vty");
+	unlink(FOLDER "/zebra.vty");
+	unlink(FOLDER "/staticd.vty");
+	if (access(FRR "/mgmtd", X_OK) == 0) {
+		mgmtd = start("exec " FRR "/mgmtd -P 0");
+		TURN_UNTIL(f, access(FOLDER "/mgmtd.vty", F_OK) == 0);
+	}
+	zebra = start("exec " FRR "/zebra -P 0 -M dplane_fpm_nl");
+	TURN_UNTIL(f, access(FOLDER "/zebra.vty", F_OK) == 0);
+	load_config(zebra_config);
+	staticd = start("exec " FRR "/staticd -P 0");
+	TURN_UNTIL(f, access(FOLDER "/staticd.vty", F_OK) == 0);
+	load_config(routes);
 }
 
 static int stop_frr(void **state)
 {
 	stop(&staticd);
 	stop(&zebra);
+	stop(&mgmtd);
 	return fixture_tear_down(state);
 }
 
 static void configure(const char *line)
 {
 	char command[256];
-	snprintf(command, sizeof(command), "vtysh -d staticd -c 'configure terminal' -c '%s'",
-		 line);
+	snprintf(command, sizeof(command), "vtysh -c 'configure terminal' -c '%s'", line);
 	free(output_of(command));
 }
 
