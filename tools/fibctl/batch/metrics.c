@@ -78,20 +78,20 @@ void set_metrics(struct script *s, struct fib_rt *route, const struct metrics *m
 	route->mtu = metrics->of[RTAX_MTU];
 	if (route->mtu && !(metrics->of[RTAX_LOCK] & 1U << RTAX_MTU))
 		route->flags |= FIB_RT_MTU_UNLOCKED;
-	for (uint16_t id = RTAX_LOCK; id <= RTAX_MAX; id++) {
+	for (unsigned int id = RTAX_LOCK; id <= RTAX_MAX; id++) {
 		/* The route itself says whether its MTU is locked. */
 		const uint32_t value = metrics->of[id] & ~(id == RTAX_LOCK ? 1U << RTAX_MTU : 0);
 
 		if (id == RTAX_CC_ALGO && *name)
-			attribute_put(s, &list, id, name, strlen(name) + 1);
+			attribute_put(s, &list, (uint16_t)id, name, strlen(name) + 1);
 		else if (id != RTAX_MTU && value)
-			attribute_put(s, &list, id, &value, sizeof(value));
+			attribute_put(s, &list, (uint16_t)id, &value, sizeof(value));
 	}
 	route->metrics = list.at;
 	route->metrics_size = (uint16_t)list.length;
 }
 
-static void print_value(const struct script *s, uint16_t id, uint32_t value)
+static void print_value(const struct script *s, unsigned int id, uint32_t value)
 {
 	const uint32_t per_ms = metric_kinds[id].per_ms;
 
@@ -113,8 +113,8 @@ void print_metrics(const struct script *s, const struct fib_rt *route, uint32_t 
 	if (mtu)
 		fprintf(s->out, "mtu %s%u ", route->flags & FIB_RT_MTU_UNLOCKED ? "" : "lock ",
 			mtu);
-	for (uint16_t id = RTAX_MTU + 1; id <= RTAX_MAX; id++) {
-		const struct span value = attribute_find(list, id);
+	for (unsigned int id = RTAX_MTU + 1; id <= RTAX_MAX; id++) {
+		const struct span value = attribute_find(list, (uint16_t)id);
 		const bool is_locked = locks >> id & 1;
 
 		if (!metric_kinds[id].name || !(value.at || (is_locked && id != RTAX_CC_ALGO)))
