@@ -306,13 +306,12 @@ struct command random_change(struct rng *rng, uint8_t family)
 struct command random_change_with(struct rng *rng, uint8_t family, unsigned int features)
 {
 	struct writer w = {rng, {.family = family}, family == AF_INET6, features};
-	const uint32_t kind = rng_below(rng, 40);
+	/* A link loses its IPv6 addresses with each change of VRF, so it needs them more often. */
+	const uint32_t kind = uses(&w, WITH_VRFS, 12) ? 36 : rng_below(rng, 40);
 	if (uses(&w, WITH_VRFS, 7)) {
 		say_vrf(&w);
 	} else if (uses(&w, WITH_SETTINGS, 8)) {
 		say_setting(&w);
-	} else if (uses(&w, WITH_VRFS, 12)) {
-		say_address(&w);
 	} else if (kind < 23) {
 		say_route(&w);
 	} else if (kind < 27) {

@@ -14,8 +14,16 @@ static uint64_t mix(uint64_t digest, const void *bytes, size_t size)
 	return digest;
 }
 
+static uint64_t mix_words(uint64_t digest, const uint64_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		digest = ((digest ^ words[i]) * 0x9e3779b97f4a7c15) ^ (digest >> 29);
+	return digest;
+}
+
 #define MIX(digest, ...)                                                                           \
-	mix(digest, (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}))
+	mix_words(digest, (const uint64_t[]){__VA_ARGS__},                                         \
+		  ARRAY_SIZE(((const uint64_t[]){__VA_ARGS__})))
 
 static uint64_t mix_prefix(uint64_t digest, const struct fib_prefix *prefix)
 {

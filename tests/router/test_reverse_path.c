@@ -59,6 +59,19 @@ static void an_ipv6_source_may_be_on_any_link_that_has_its_subnet(void **state)
 	}
 }
 
+static void a_reply_that_would_leave_by_the_other_link_of_a_subnet_passes(void **state)
+{
+	struct script *s = *state;
+	struct fib_flow flow = flow_to("fd00:1::7");
+	struct fib_decision way;
+	IP(s, "addr add 2001:db8::1/64 dev eth0 nodad");
+	IP(s, "addr add 2001:db8::2/64 dev eth1 nodad");
+	flow.src = flow_to("2001:db8::9").dst;
+	flow.iif = ETH(0);
+	assert_int_equal(fib_router_lookup(s->router, &flow, &way), 0);
+	assert_int_equal(fib_router_check_source(s->router, &flow, &way, FIB_RPF_STRICT), 0);
+}
+
 static void a_link_without_an_address_is_loose_only_on_request(void **state)
 {
 	struct script *s = *state;
@@ -166,6 +179,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		FIXTURE_TEST(strict_takes_every_path_of_the_best_route_and_no_other_route),
 		FIXTURE_TEST(an_ipv6_source_may_be_on_any_link_that_has_its_subnet),
+		FIXTURE_TEST(a_reply_that_would_leave_by_the_other_link_of_a_subnet_passes),
 		FIXTURE_TEST(a_link_without_an_address_is_loose_only_on_request),
 		cmocka_unit_test(checks_agree_with_a_model_in_random_routers),
 	};

@@ -237,6 +237,31 @@ static void each_of_4096_vrfs_costs_what_each_of_64_does(void **state)
 	assert_in_range(many_bytes, 4096, 4096 * (2 * 16384 + 8192));
 }
 
+static void a_batch_of_source_checks_makes_no_single_lookup(void **state)
+{
+	struct fib_router *router = new_router(NULL);
+	const struct fib_path paths[] = {{.ifindex = FIRST_LINK}, {.ifindex = FIRST_LINK + 1}};
+	const struct fib_rt route = {
+		.dst = prefix_of("100.0.0.0/24"), .paths = paths, .path_count = 2};
+	struct fib_flow flows[96];
+	int results[ARRAY_SIZE(flows)];
+	(void)state;
+	add_link(router, FIRST_LINK + 1);
+	add_link(router, FIRST_LINK + 2);
+	assert_int_equal(fib_router_route(router, FIB_VERB_ADD, &route), 0);
+	for (uint32_t i = 0; i < ARRAY_SIZE(flows); i++)
+		flows[i] = (struct fib_flow){.family = AF_INET,
+					     .iif = FIRST_LINK + i % 3,
+					     .src.v4 = nth_host(AF_INET, i).addr.v4};
+	table_lookups = 0;
+	fib_router_check_source_batch(router, flows, NULL, FIB_RPF_STRICT, results,
+				      ARRAY_SIZE(flows));
+	assert_int_equal(table_lookups, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(flows); i++)
+		assert_int_equal(results[i], i % 3 < 2 ? 0 : -EXDEV);
+	fib_router_destroy(router);
+}
+
 enum { FIRST_TABLE = 1000, UNUSED_TABLE = 999 };
 
 static struct {
@@ -410,6 +435,7 @@ int main(void)
 		cmocka_unit_test(
 			a_change_to_a_table_that_a_flow_does_not_consult_restarts_no_lookup),
 		cmocka_unit_test(each_of_4096_vrfs_costs_what_each_of_64_does),
+		cmocka_unit_test(a_batch_of_source_checks_makes_no_single_lookup),
 		cmocka_unit_test(a_feed_that_polls_and_finds_no_change_restarts_no_lookup),
 		cmocka_unit_test(a_route_that_moves_to_a_table_already_consulted_is_found),
 		cmocka_unit_test(any_change_frees_what_is_due_in_every_table_and_visits_no_other),

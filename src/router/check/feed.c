@@ -12,7 +12,8 @@ static int check_path(const struct fib_router *router, uint8_t family, struct fi
 	if (!link)
 		return -ENODEV;
 	/* Linux does not say in a route's message that it took the gateway for its own. */
-	if (path->gateway.family == AF_INET && fib__addresses_find_local(link, &path->gateway))
+	if (path->gateway.family == AF_INET && !(path->flags & FIB_PATH_ONLINK) &&
+	    fib__addresses_find_local(link, &path->gateway))
 		path->flags |= FIB_PATH_OWN_GATEWAY;
 	if (family == AF_INET6 && (link->flags & FIB_LINK_DORMANT) &&
 	    !(path->flags & FIB_PATH_LINKDOWN))

@@ -98,9 +98,11 @@ static int judge(const struct fib_router *router, const struct source_check *che
 	    has_path_on(route->nexthop, check->in) ||
 	    (is_local && check->in->node.key == FIB_LOOPBACK))
 		return 0;
-	return FOLLOW(route->has_peer) && has_source(back) && has_peer_on(router, back, check->in)
-		       ? 0
-		       : -EXDEV;
+	/* The last of its peers is not marked, but wins only by being on the link that rules see.
+	 */
+	const bool may_tie = back->family == AF_INET6 && has_source(back) &&
+			     (FOLLOW(route->has_peer) || way->ifindex == back->iif);
+	return may_tie && has_peer_on(router, back, check->in) ? 0 : -EXDEV;
 }
 
 /* Return: whether it takes the route to the source to tell; if not, *@result is set. */

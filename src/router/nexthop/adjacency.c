@@ -5,6 +5,8 @@
 #include "router/registry/addresses.h"
 #include "router/registry/numbering.h"
 
+_Static_assert(sizeof(struct adjacency) <= 288, "more would take the next size of object");
+
 int fib__path_normalise(struct fib_path *path, uint8_t family)
 {
 	const uint8_t gateway_family = path->gateway.family;

@@ -7,7 +7,7 @@
 static uint32_t hash_name(const struct fib_router *router, const char *text)
 {
 	char padded[FIB_NAME_SIZE] = {0};
-	memcpy(padded, text, strlen(text));
+	memcpy(padded, text, strlen(text) + 1);
 	return hash_finish(hash_bytes(router->seed, padded, FIB_NAME_SIZE));
 }
 
