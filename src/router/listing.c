@@ -5,7 +5,6 @@
 #include "router/nexthop/describe.h"
 #include "router/registry/addresses.h"
 #include "router/registry/names.h"
-#include "router/registry/tables.h"
 #include "router/route/describe.h"
 #include "router/route/list.h"
 #include "router/route/request.h"
@@ -231,7 +230,7 @@ int fib_router_each_route_of(const struct fib_router *router, const struct fib_r
 	if (!router || !key || !visit || fib__route_read_prefix(key, &prefix))
 		return -EINVAL;
 	const struct router_listing listing = {router_lock(router), {.route = visit}, ctx};
-	prefix.table = fib__table_find(router, prefix.dst.family, table_id_of(key));
+	prefix.table = table_find(router, prefix.dst.family, table_id_of(key));
 	struct visited_peers visited = {.prefix.table = prefix.table};
 	struct fib_cursor cursor = cursor_before(&prefix);
 	struct fib_route entry;

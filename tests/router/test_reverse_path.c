@@ -101,7 +101,9 @@ static int note_route(void *ctx, const struct fib_step *step)
 		 route->type != FIB_TYPE_UNICAST)
 		return 0;
 	for (size_t i = 0; i < route->path_count; i++)
-		way->uses_iif |= route->paths[i].ifindex == way->iif;
+		way->uses_iif |= route->paths[i].ifindex == way->iif &&
+				 (step->verdict == FIB_VERDICT_CHOSEN ||
+				  !(route->paths[i].flags & FIB_PATH_DEAD));
 	return 0;
 }
 

@@ -308,7 +308,8 @@ static void a_change_to_a_table_that_a_flow_does_not_consult_restarts_no_lookup(
 	fib_router_lookup_batch(race.router, &flow, &way, 1);
 	during_lookup = NULL;
 	assert_int_equal(way.error, 0);
-	assert_int_equal(table_lookups, 2 * 200);
+	/* Each call may try one table before it resolves in full. A restart would take 200 more. */
+	assert_in_range(table_lookups, 2 * 200, 2 * 201);
 	fib_router_destroy(race.router);
 }
 

@@ -4,7 +4,6 @@
 
 #include "router/lookup/resolve.h"
 #include "router/registry/addresses.h"
-#include "router/registry/tables.h"
 
 static struct fib_flow flow_to(const struct fib_prefix *address, uint32_t oif)
 {
@@ -24,7 +23,7 @@ static enum fib_type ipv4_type(const struct fib_router *router, const struct fib
 	const struct fib_flow flow = flow_to(address, 0);
 	const struct flow_query query = {.router = router, .flow = &flow};
 	struct resolution answer;
-	if (!fib__consult(&query, fib__table_find(router, AF_INET, id), &answer) || answer.error)
+	if (!fib__consult(&query, table_find(router, AF_INET, id), &answer) || answer.error)
 		return FIB_TYPE_UNICAST;
 	return answer.type;
 }
@@ -78,7 +77,7 @@ static int check_gateway4(const struct fib_router *router, const struct path_use
 					 .min_scope = (uint8_t)MAX(use->scope + 1, FIB_RT_LINK)};
 	struct resolution answer;
 	const struct router_table *own =
-		use->table == FIB_RT_MAIN ? NULL : fib__table_find(router, AF_INET, use->table);
+		use->table == FIB_RT_MAIN ? NULL : table_find(router, AF_INET, use->table);
 	if ((!fib__consult(&query, own, &answer) || answer.error) && fib__resolve(&query, &answer))
 		return answer.error;
 	if (answer.type != FIB_TYPE_UNICAST && answer.type != FIB_TYPE_LOCAL)
@@ -102,7 +101,7 @@ static int find_neighbour6(const struct fib_router *router, const struct path_us
 	struct fib_flow flow = flow_to(&path->gateway, path->ifindex);
 	struct flow_query query = {.router = router, .flow = &flow, .for_gateway = true};
 	struct resolution answer;
-	const struct router_table *own = fib__table_find(router, AF_INET6, use->table);
+	const struct router_table *own = table_find(router, AF_INET6, use->table);
 	if (!(fib__consult(&query, own, &answer) && is_direct(&answer, path->ifindex))) {
 		/* The rules see no input link, not even "lo". */
 		flow.iif = UINT32_MAX;

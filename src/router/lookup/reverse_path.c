@@ -72,14 +72,14 @@ static bool has_path_on(const struct nexthop *nexthop, const struct link *in)
 
 /* IPv6 routes that tie are told apart by the flow's link, so the one on @in is as good as any. */
 static bool has_peer_on(const struct fib_router *router, const struct fib_flow *back,
-			const struct link *in)
+			const struct route_attrs *best, const struct link *in)
 {
 	struct fib_flow bound = *back;
-	struct fib_decision way;
-	const struct route_attrs *route;
+	struct resolution peer;
 	bound.oif = in->node.key;
-	fib__decide_chunk(router, &bound, &way, &route, 1);
-	return way.type == FIB_TYPE_UNICAST && way.ifindex == in->node.key;
+	return fib__consult(&(struct flow_query){.router = router, .flow = &bound},
+			    table_find(router, AF_INET6, best->table), &peer) &&
+	       peer.attrs->type == FIB_TYPE_UNICAST && peer.adjacency->link == in;
 }
 
 static int judge(const struct fib_router *router, const struct source_check *check,
@@ -102,7 +102,7 @@ static int judge(const struct fib_router *router, const struct source_check *che
 	 */
 	const bool may_tie = back->family == AF_INET6 && has_source(back) &&
 			     (FOLLOW(route->has_peer) || way->ifindex == back->iif);
-	return may_tie && has_peer_on(router, back, check->in) ? 0 : -EXDEV;
+	return may_tie && has_peer_on(router, back, route, check->in) ? 0 : -EXDEV;
 }
 
 /* Return: whether it takes the route to the source to tell; if not, *@result is set. */

@@ -255,6 +255,13 @@ ALWAYS_INLINE struct link *link_find(const struct fib_router *router, uint32_t i
 	return node ? CONTAINER_OF(node, struct link, node) : NULL;
 }
 
+static inline struct router_table *table_find(const struct fib_router *router, int family,
+					      uint32_t id)
+{
+	struct set_node *node = fib__set_find(&router->tables[family == AF_INET6], id, NULL, NULL);
+	return node ? CONTAINER_OF(node, struct router_table, node) : NULL;
+}
+
 static inline struct nexthop *object_find(const struct fib_router *router, uint32_t id)
 {
 	struct set_node *node = fib__set_find(&router->objects, id, NULL, NULL);

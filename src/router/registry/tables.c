@@ -1,20 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Finding tables by id, and making and freeing their stores. */
+/* Making and freeing tables and their stores. */
 #include "router/registry/tables.h"
 
 #include <libfib/inspect.h>
-
-struct router_table *fib__table_find(const struct fib_router *router, int family, uint32_t id)
-{
-	struct set_node *node = fib__set_find(&router->tables[family == AF_INET6], id, NULL, NULL);
-	return node ? CONTAINER_OF(node, struct router_table, node) : NULL;
-}
 
 int fib__table_get(struct fib_router *router, uint8_t family, uint32_t id,
 		   struct router_table **out)
 {
 	struct set *set = &router->tables[family == AF_INET6];
-	struct router_table *table = fib__table_find(router, family, id);
+	struct router_table *table = table_find(router, family, id);
 	if (!table) {
 		if (router->tables[0].count + router->tables[1].count == FIB_MAX_TABLES)
 			return -ENOSPC;

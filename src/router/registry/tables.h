@@ -5,8 +5,6 @@
 
 #include "router/lookup/types.h"
 
-struct router_table *fib__table_find(const struct fib_router *router, int family, uint32_t id);
-
 /* Find or make a table, and take a reference. Return: 0, -ENOMEM or -ENOSPC. */
 int fib__table_get(struct fib_router *router, uint8_t family, uint32_t id,
 		   struct router_table **out);

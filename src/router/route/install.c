@@ -143,7 +143,7 @@ static void uninstall_at(struct fib_router *router, const struct route_attrs *at
 size_t fib__routes_uninstall(struct fib_router *router, struct route_attrs *attrs)
 {
 	const size_t count = attrs->prefixes.count;
-	fib__bag_drain(router, attrs, fib__table_find(router, attrs->family, attrs->table),
+	fib__bag_drain(router, attrs, table_find(router, attrs->family, attrs->table),
 		       uninstall_at);
 	return count;
 }

@@ -6,7 +6,6 @@
 #include "router/route/verbs.h"
 
 #include "router/lookup/path_mtu.h"
-#include "router/registry/tables.h"
 #include "router/route/attrs.h"
 #include "router/route/install.h"
 #include "router/route/join.h"
@@ -158,7 +157,7 @@ int fib__route_delete(struct fib_router *router, const struct fib_rt *route, boo
 	const int error = fib__route_read_prefix(route, &prefix);
 	if (error)
 		return error;
-	prefix.table = fib__table_find(router, prefix.dst.family, table_id_of(route));
+	prefix.table = table_find(router, prefix.dst.family, table_id_of(route));
 	fib__change_open(&change, router, &prefix, is_report);
 	const struct ranked_route found = fib__route_select(&change.list, route);
 	if (!found.attrs)
