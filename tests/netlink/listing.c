@@ -248,9 +248,9 @@ static struct fib_path read_path(const json_t *object, struct last_link *last)
 	const json_t *encap = json_object_get(object, "encap");
 	const char *encap_name =
 		json_is_object(encap) ? string_at(encap, "encap_type") : string_at(object, "encap");
-	for (uint16_t type = 1; type < ARRAY_SIZE(encap_names); type++)
+	for (size_t type = 1; type < ARRAY_SIZE(encap_names); type++)
 		if (strcmp(encap_name, encap_names[type]) == 0)
-			path.encap.type = type;
+			path.encap.type = (uint16_t)type;
 	path.gateway = via ? prefix_at(via, "host") : prefix_at(object, "gateway");
 	for (size_t i = 0; i < json_array_size(flags); i++) {
 		const char *flag = json_string_value(json_array_get(flags, i));

@@ -62,6 +62,32 @@ static void a_repair_finds_vrfs_made_anew(void **state)
 	assert_tenants_apart(f);
 }
 
+/* FIB_TEST_VRFS sets how many. Each has a route to the one prefix. */
+static void many_vrfs_each_keep_their_table(void **state)
+{
+	struct fixture *f = open_mirror(*state);
+	const uint32_t count = (uint32_t)env_number("FIB_TEST_VRFS", 64), first = 1000;
+	char *lines;
+	size_t size;
+	FILE *out = open_memstream(&lines, &size);
+	for (uint32_t n = first; n < first + count; n++)
+		fprintf(out,
+			"link add t%u index %u type vrf table %u\nroute add 10.0.0.0/8 dev v0 "
+			"table %u\n",
+			n, n, n, n);
+	fclose(out);
+	follow(f, lines);
+	free(lines);
+	for (int i = 0; i < 2; i++, open_mirror(f)) {
+		for (uint32_t n = first; n < first + count; n++) {
+			const struct fib_flow flow = flow_in(n, "198.18.0.1", "10.0.0.1");
+			struct fib_decision decision;
+			assert_int_equal(fib_router_lookup(f->router, &flow, &decision), 0);
+			assert_int_equal(decision.table, n);
+		}
+	}
+}
+
 static void a_bridge_is_no_vrf_but_may_be_in_one(void **state)
 {
 	struct fixture *f = open_mirror(*state);
@@ -107,6 +133,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		MIRROR_TEST(tenants_share_addresses_and_stay_apart),
 		MIRROR_TEST(a_repair_finds_vrfs_made_anew),
+		MIRROR_TEST(many_vrfs_each_keep_their_table),
 		MIRROR_TEST(a_bridge_is_no_vrf_but_may_be_in_one),
 		MIRROR_TEST(padding_does_not_tell_tunnels_apart),
 		MIRROR_TEST(mpls_labels_arrive_as_linux_gives_them),
