@@ -16,7 +16,7 @@
 
 #define STEPS	     100
 #define QUESTIONS    2
-#define SETTLE_TRIES ((int)env_number("FIB_KERNEL_TRIES", 1000))
+#define SETTLE_TRIES ((int)env_number("FIB_KERNEL_TRIES", 2500))
 
 static unsigned int features;
 static bool is_guest; /* whose kernel is Linux 6.1 */

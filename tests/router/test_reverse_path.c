@@ -121,7 +121,7 @@ static int model_check(const struct fib_router *router, const struct fib_flow *f
 	back.mark = in.flags & FIB_LINK_SRC_VALID_MARK ? flow->mark : 0;
 	back.iif = forward->type == FIB_TYPE_UNICAST ? forward->ifindex : FIB_LOOPBACK;
 	back.vrf = fib_router_vrf_of(router, flow->iif);
-	back.flags = back.vrf ? FIB_FLOW_VRF : 0;
+	back.flags = FIB_FLOW_HASHED | (back.vrf ? FIB_FLOW_VRF : 0);
 	if (fib_router_explain(router, &back, note_route, &way))
 		return -EXDEV;
 	if (way.type != FIB_TYPE_UNICAST &&
