@@ -32,7 +32,7 @@ static void run_all(uint32_t flags, enum fib_engine engine)
 		count++;
 	}
 	closedir(folder);
-	assert_true(count >= 100);
+	assert_true(count >= 101);
 }
 
 static void every_case_gives_the_kernels_answers_on_every_engine(void **state)

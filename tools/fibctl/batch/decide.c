@@ -105,17 +105,22 @@ struct fib_flow reverse_flow(const struct script *s, const struct fib_flow *flow
 	};
 }
 
+static bool leaves_by(const struct script *s, const struct fib_decision *way, uint32_t ifindex)
+{
+	return way->ifindex == ifindex || fib_router_vrf_of(s->router, way->ifindex) == ifindex;
+}
+
 /* Whether the sender is a neighbour on the link that the packet came in by. */
 static bool is_from_neighbour(const struct script *s, const struct fib_flow *flow)
 {
 	struct fib_flow back = reverse_flow(s, flow, flow->iif);
 	struct fib_decision way;
 
-	if (!fib_router_lookup(s->router, &back, &way) && way.ifindex != flow->iif) {
+	if (!fib_router_lookup(s->router, &back, &way) && !leaves_by(s, &way, flow->iif)) {
 		back.oif = flow->iif;
 		fib_router_lookup(s->router, &back, &way);
 	}
-	return !way.error && way.ifindex == flow->iif && !way.gateway_family;
+	return !way.error && leaves_by(s, &way, flow->iif) && !way.gateway_family;
 }
 
 static int check_source(const struct script *s, const struct fib_flow *flow,

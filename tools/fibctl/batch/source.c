@@ -17,8 +17,8 @@ struct choice {
 };
 
 /*
- * On the link, and there in the gateway's subnet; or else one that reaches beyond its own link, and
- * first the VRF's own. A link lists narrow scopes first.
+ * On the link, and there in the gateway's subnet, and then of the narrowest scope; or else any that
+ * reaches beyond its own link.
  */
 static unsigned int score4(const struct choice *choice, const struct fib_ifaddr *address)
 {
@@ -28,11 +28,9 @@ static unsigned int score4(const struct choice *choice, const struct fib_ifaddr 
 	if ((address->flags & FIB_IFADDR_SECONDARY) || address->scope > choice->scope)
 		return 0;
 	if (address->ifindex == choice->ifindex)
-		return (choice->to->addr.v4.s_addr && covers(&subnet, choice->to) ? 4U : 3U) << 8 |
+		return (choice->to->addr.v4.s_addr && covers(&subnet, choice->to) ? 2U : 1U) << 8 |
 		       address->scope;
-	if (address->scope == FIB_RT_LINK)
-		return 0;
-	return address->ifindex == choice->vrf ? 2 : 1;
+	return address->scope != FIB_RT_LINK;
 }
 
 /* As RFC 4007 numbers them. */
@@ -101,7 +99,9 @@ static int consider(void *ctx, const struct fib_ifaddr *address)
 		return 0;
 
 	const bool is_ipv6 = address->local.family == AF_INET6;
-	const unsigned int score = is_ipv6 ? score6(choice, address) : score4(choice, address);
+	const unsigned int merit = is_ipv6 ? score6(choice, address) : score4(choice, address);
+	/* Among equals, a VRF's own address comes before those of its members. */
+	const unsigned int score = merit ? 2 * merit + (address->ifindex == choice->vrf) : 0;
 	/* Among equals on a link, IPv6 takes the newest. */
 	if (score > choice->best_score || (is_ipv6 && score && score == choice->best_score &&
 					   address->ifindex == choice->best_link)) {
