@@ -123,6 +123,29 @@ void forwarder_add_policy(const struct forwarder *forwarder, const struct policy
 		     "cannot add a rule");
 }
 
+/* @items may be NULL. Past their end this is harmless. */
+static void fetch_items(const void *items, size_t size, size_t first, size_t count)
+{
+	enum { AHEAD = 128, LINE = 64 };
+
+	for (size_t at = 0; items && at < count * size; at += LINE)
+		__builtin_prefetch((const void *)((uintptr_t)items + (first + AHEAD) * size + at));
+}
+
+/* A router has just read these from its packets, so they must not come from memory when asked for.
+ */
+static void fetch_ahead(const struct packets *packets, size_t first, size_t count)
+{
+	const struct traffic *src = packets->src;
+
+	fetch_items(packets->hashes, sizeof(uint32_t), first, count);
+	fetch_items(packets->iifs, sizeof(uint32_t), first, count);
+	if (src && src->v4)
+		fetch_items(src->v4, sizeof(*src->v4), first, count);
+	else if (src)
+		fetch_items(src->v6, sizeof(*src->v6), first, count);
+}
+
 static double forward(const struct contender *self, const struct burst *burst)
 {
 	const struct forwarder *forwarder = self->state;
@@ -134,6 +157,7 @@ static double forward(const struct contender *self, const struct burst *burst)
 	uint32_t *out = burst->answers;
 
 	for (size_t i = burst->first; i < burst->first + burst->count; i += burst->batch) {
+		fetch_ahead(packets, i, burst->batch);
 		details.hashes = packets->hashes + i;
 		details.iifs = packets->iifs ? packets->iifs + i : NULL;
 		if (dst->v4)
@@ -180,6 +204,7 @@ static double look_flows_up(const struct contender *self, const struct burst *bu
 					     .flags = FIB_FLOW_HASHED};
 	for (size_t at = burst->first, end = at + burst->count, n; at < end; at += n) {
 		n = end - at < batch ? end - at : batch;
+		fetch_ahead(packets, at, n);
 		for (size_t i = 0; i < n; i++) {
 			put_address(&flows[i].dst, burst->traffic, at + i);
 			if (packets->src)
@@ -221,6 +246,8 @@ static double look_up_and_choose(const struct contender *self, const struct burs
 	const size_t count = burst->count;
 	uint64_t *answers = burst->answers;
 
+	for (size_t i = 0; i < count; i += 16)
+		__builtin_prefetch(hashes + i);
 	array->table->ops->lookup(array->table, burst);
 	for (size_t i = 0; i < count; i++) {
 		const struct nexthop_entry *entry = &entries[answers[i]];

@@ -7,7 +7,10 @@
 
 enum { BURST = 32, CUSTOMERS = 1000, TURNS = 16384, CHECKED = 1 << 16, FIRST_VRF = 10000 };
 
-enum setup { DEFAULTS, VPN, BY_SOURCE, BY_LINK, VRFS, STRICT_RPF, SETUPS };
+/* The last two have the routers of others, and packets of their own. */
+enum setup { DEFAULTS, VPN, BY_SOURCE, BY_LINK, VRFS, PAST_SOURCES, STRICT_RPF, SETUPS };
+
+#define ROUTERS PAST_SOURCES
 
 static const struct {
 	const char *name;
@@ -16,7 +19,8 @@ static const struct {
 } setups[SETUPS] = {
 	[DEFAULTS] = {"default rules", 0, true, true},
 	[VPN] = {"a VPN's two rules", 2, true, true},
-	[BY_SOURCE] = {"10 source rules", 2, true, true},
+	[BY_SOURCE] = {"10 source rules, matched", 2, true, true},
+	[PAST_SOURCES] = {"10 source rules, not matched", 2, true, false},
 	[BY_LINK] = {"1,000 iif rules", 3, false, false},
 	[VRFS] = {"1,000 VRFs", 3, false, false},
 	[STRICT_RPF] = {"a strict reverse-path check", 2.2, false, false},
@@ -165,9 +169,11 @@ static void open_field(struct field *field)
 	field->policies[VPN] = policy_of_vpn(view);
 	field->policies[BY_SOURCE] = policy_by_source(view, SOURCE_RULES);
 	field->policies[BY_LINK] = policy_by_link(view, CUSTOMERS);
-	for (enum setup setup = 0; setup < STRICT_RPF; setup++)
+	for (enum setup setup = 0; setup < ROUTERS; setup++)
 		open_forwarder(field, setup);
 	draw_routed_sources(field);
+	field->forwarders[PAST_SOURCES] = field->forwarders[BY_SOURCE];
+	field->forwarders[PAST_SOURCES].packets.src = &field->routed_sources;
 	field->forwarders[STRICT_RPF] = field->forwarders[DEFAULTS];
 	field->forwarders[STRICT_RPF].packets =
 		(struct packets){field->hashes, field->reverse_links, &field->routed_sources, true};
@@ -175,7 +181,7 @@ static void open_field(struct field *field)
 
 static void close_field(struct field *field)
 {
-	for (enum setup setup = 0; setup < STRICT_RPF; setup++) {
+	for (enum setup setup = 0; setup < ROUTERS; setup++) {
 		forwarder_close(&field->forwarders[setup]);
 		policy_free(&field->policies[setup]);
 	}
@@ -323,6 +329,8 @@ void run_forward(struct bench *bench, const struct workload *input)
 	field.sheet = bench_sheet_on(bench, "Forwarding in bursts of 32, under rules", input);
 	race_setups(&field, "forward", &forward_ops);
 	race_setups(&field, "flows", &flows_ops);
+	sheet_note(field.sheet,
+		   "packets that match a source or iif rule miss in its table, and go on to main");
 	sheet_note(field.sheet, "flows: fib_router_lookup_batch(), with its flows being filled in");
 	field.sheet = bench_sheet_on(bench, "Forwarding in bursts of 32, beside Linux", input);
 	race_linux(&field);

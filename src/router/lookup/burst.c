@@ -10,10 +10,11 @@
 #include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
 
-/* Added to a result while table local may have a route for its packet. */
-#define MAY_BE_LOCAL (UINT32_C(1) << 31)
+/* Added to the result from the leading table if a rule before it may have a route. */
+#define IS_PREMATURE (UINT32_C(1) << 31)
 
-#define MAX_MISSES (4 * CHUNK)
+#define SAMPLED_PACKETS 6
+#define MAX_MISSES	(4 * CHUNK)
 
 /* The packets that their first lookup has not settled. */
 struct walk {
@@ -94,26 +95,36 @@ ALWAYS_INLINE bool needs_source(const struct burst *burst, bool v6,
 	return v6 && burst->src && unlikely(FOLLOW(table->source_routes));
 }
 
+ALWAYS_INLINE uint32_t rules_for(const struct burst *burst, bool v6, size_t i,
+				 const struct link_rules *rules)
+{
+	uint32_t words[PACKET_WORDS] = {0};
+	memcpy(&words[WORD_DST], nth_address(burst->dst, i, v6), address_bytes(v6));
+	if (burst->src)
+		memcpy(&words[WORD_SRC], nth_address(burst->src, i, v6), address_bytes(v6));
+	if (burst->marks)
+		words[WORD_MARK] = burst->marks[i];
+	return rules_that_apply(rules, words);
+}
+
+/* Local's rules, unless packet @i passes the filter. */
+ALWAYS_INLINE uint32_t skipped_by(struct screen screen, bool v6, const struct burst *burst,
+				  size_t i, const struct link_rules *rules)
+{
+	return rules->local & (may_be_local(screen, v6, nth_address(burst->dst, i, v6)) - 1);
+}
+
 /* Start packet @i on its rules, less those in @done. */
 ALWAYS_INLINE void start_walk(struct burst *burst, bool v6, struct walk *walk, size_t i,
 			      const struct link_rules *rules, uint32_t done)
 {
-	uint32_t words[PACKET_WORDS] = {0};
 	if (v6 && unlikely(is_special_first_byte(*nth_address(burst->dst, i, true)))) {
 		burst->unresolved |= UINT64_C(1) << i;
 		return;
 	}
 	walk->open |= UINT64_C(1) << i;
 	walk->rules[i] = rules;
-	walk->ahead[i] = ~done;
-	if (!rules->test_count)
-		return;
-	memcpy(&words[WORD_DST], nth_address(burst->dst, i, v6), address_bytes(v6));
-	if (burst->src)
-		memcpy(&words[WORD_SRC], nth_address(burst->src, i, v6), address_bytes(v6));
-	if (burst->marks)
-		words[WORD_MARK] = burst->marks[i];
-	walk->ahead[i] &= rules_that_apply(rules, words);
+	walk->ahead[i] = rules->test_count ? rules_for(burst, v6, i, rules) & ~done : ~done;
 }
 
 ALWAYS_INLINE void give(struct burst *burst, size_t i, uint32_t result)
@@ -230,8 +241,7 @@ ALWAYS_INLINE void walk_all(struct burst *burst, bool v6, struct walk *walk,
 	const struct screen screen = screen_of(burst->router, v6);
 	for (size_t i = 0; i < burst->count; i++) {
 		const struct link_rules *rules = same ? same : walk->rules[i];
-		const uint32_t is_local = may_be_local(screen, v6, nth_address(burst->dst, i, v6));
-		start_walk(burst, v6, walk, i, rules, rules->local & (is_local - 1));
+		start_walk(burst, v6, walk, i, rules, skipped_by(screen, v6, burst, i, rules));
 	}
 	finish_walk(burst, v6, walk);
 }
@@ -242,13 +252,15 @@ ALWAYS_INLINE void walk_rest(struct burst *burst, bool v6, struct walk *walk,
 {
 	const struct link_rule *lead = &rules->at[rules->lead];
 	const uint32_t tried = rules->local | ((UINT32_C(2) << rules->lead) - 1);
+	const struct screen screen = screen_of(burst->router, v6);
 	uint64_t rest = 0;
 	for (size_t i = 0; i < burst->count; i++)
 		rest |= (uint64_t)(burst->results[i] >= RESULT_MISS) << i;
 	for (rest = lead->suppression ? first_bits(burst->count) : rest; rest;) {
 		const unsigned int i = take_bit(&rest);
-		if (burst->results[i] & MAY_BE_LOCAL) {
-			start_walk(burst, v6, walk, i, rules, 0);
+		if (burst->results[i] & IS_PREMATURE) {
+			start_walk(burst, v6, walk, i, rules,
+				   skipped_by(screen, v6, burst, i, rules));
 			continue;
 		}
 		const uint32_t result = settle(burst, i, lead, burst->results[i]);
@@ -290,10 +302,23 @@ ALWAYS_INLINE uint32_t choose_all(struct burst *burst, bool v6, const uint32_t *
 	uint32_t all = 0;
 	for (size_t i = 0, count = burst->count; i < count; i++) {
 		results[i] = choose(slots, burst->values[i], hashes ? &hashes[i] : NULL) |
-			     may_be_local(screen, v6, nth_address(dst, i, v6)) * MAY_BE_LOCAL;
+			     may_be_local(screen, v6, nth_address(dst, i, v6)) * IS_PREMATURE;
 		all |= results[i];
 	}
 	return all;
+}
+
+/* The packets that a rule before the lead applies to. All count if most of the first few are. */
+ALWAYS_INLINE uint64_t guarded_packets(const struct burst *burst, bool v6,
+				       const struct link_rules *rules)
+{
+	uint64_t guarded = 0;
+	for (size_t i = 0; i < burst->count; i++) {
+		guarded |= (uint64_t)((rules_for(burst, v6, i, rules) & rules->guards) != 0) << i;
+		if (i == SAMPLED_PACKETS - 1 && __builtin_popcountll(guarded) > SAMPLED_PACKETS / 2)
+			return UINT64_MAX;
+	}
+	return guarded;
 }
 
 /* Return: false if @rules have no leading table that the whole burst can look up. */
@@ -301,6 +326,9 @@ ALWAYS_INLINE bool follow_lead(struct burst *burst, bool v6, struct walk *walk,
 			       const struct link_rules *rules)
 {
 	if (rules->lead == NO_LEAD)
+		return false;
+	const uint64_t guarded = rules->guards ? guarded_packets(burst, v6, rules) : 0;
+	if (guarded >= first_bits(burst->count))
 		return false;
 	const struct link_rule *lead = &rules->at[rules->lead];
 	/* Main's version moves with each route of a feed, so usual bursts do not read it. */
@@ -312,7 +340,9 @@ ALWAYS_INLINE bool follow_lead(struct burst *burst, bool v6, struct walk *walk,
 	look_up(routes, v6, burst->dst, burst->values, burst->count);
 	const uint32_t all =
 		burst->hashes ? choose_all(burst, v6, burst->hashes) : choose_all(burst, v6, NULL);
-	if (all >= RESULT_MISS || lead->suppression)
+	for (uint64_t set = guarded; set;)
+		burst->results[take_bit(&set)] |= IS_PREMATURE;
+	if (all >= RESULT_MISS || lead->suppression || guarded)
 		(v6 ? walk_rest6 : walk_rest4)(burst, walk, rules, is_last ? NULL : &version);
 	/* A table that has come since could have taken a route over from the lead. */
 	if (is_last && all >= RESULT_MISS && !lead_is_last(rules))

@@ -149,7 +149,7 @@ ALWAYS_INLINE bool decide_by_lead(const struct fib_router *router, bool v6,
 				      ? link_find(router, flow->iif ? flow->iif : FIB_LOOPBACK)
 				      : NULL);
 	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)) || rules->lead == NO_LEAD ||
-	    may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr))
+	    rules->guards || may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr))
 		return false;
 	const struct link_rule *lead = &rules->at[rules->lead];
 	const uint32_t value = best_value(lead->table, flow);

@@ -40,8 +40,9 @@ struct link_rules {
 	const struct link_rule *at;
 	const struct word_test *tests;
 	uint32_t local, inverted; /* the rules that look up table local, and those with "not" */
+	uint32_t guards;	  /* those before the lead, but for local's */
 	uint8_t count, test_count;
-	/* Unless NO_LEAD, the first rule but for local's: it looks a table up for all packets. */
+	/* Unless NO_LEAD, the first rule without tests but for local's. It looks a table up. */
 	uint8_t lead;
 	bool ends_as_usual; /* nothing but table default follows the lead */
 };

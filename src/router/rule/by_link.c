@@ -204,11 +204,12 @@ static const struct rule *merge_next(struct rule_merge *merge)
 static void find_lead(struct rules_draft *draft)
 {
 	struct link_rules *rules = &draft->rules;
-	const unsigned int lead = (unsigned int)__builtin_ctz(~rules->local);
+	const unsigned int lead = (unsigned int)__builtin_ctz(~(rules->local | draft->conditional));
 	const struct link_rule *next = &draft->at[lead + 1];
-	if (!draft->at[lead].table || (draft->conditional & UINT32_C(1) << lead))
+	if (!draft->at[lead].table)
 		return;
 	rules->lead = (uint8_t)lead;
+	rules->guards = ((UINT32_C(1) << lead) - 1) & ~rules->local;
 	next += next->table && next->table->node.key == FIB_RT_DEFAULT;
 	rules->ends_as_usual = !next->table && next->result == FIB_TYPE_NONE;
 }
