@@ -242,17 +242,20 @@ static double look_up_and_choose(const struct contender *self, const struct burs
 {
 	const struct nexthop_array *array = self->state;
 	const struct nexthop_entry *entries = array->entries;
-	const uint32_t *hashes = array->hashes + burst->first;
-	const size_t count = burst->count;
-	uint64_t *answers = burst->answers;
+	struct burst part = *burst;
 
-	for (size_t i = 0; i < count; i += 16)
-		__builtin_prefetch(hashes + i);
-	array->table->ops->lookup(array->table, burst);
-	for (size_t i = 0; i < count; i++) {
-		const struct nexthop_entry *entry = &entries[answers[i]];
+	for (part.count = burst->batch; part.first < burst->first + burst->count; part.first += part.count) {
+		const uint32_t *hashes = array->hashes + part.first;
+		uint64_t *answers = part.answers;
 
-		answers[i] = entry->members[(uint64_t)hashes[i] * entry->count >> 32];
+		fetch_items(array->hashes, sizeof(uint32_t), part.first, part.count);
+		array->table->ops->lookup(array->table, &part);
+		for (size_t i = 0, count = part.count; i < count; i++) {
+			const struct nexthop_entry *entry = &entries[answers[i]];
+
+			answers[i] = entry->members[(uint64_t)hashes[i] * entry->count >> 32];
+		}
+		part.answers = answers + part.count;
 	}
 	return 0;
 }
