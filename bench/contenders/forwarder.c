@@ -244,7 +244,8 @@ static double look_up_and_choose(const struct contender *self, const struct burs
 	const struct nexthop_entry *entries = array->entries;
 	struct burst part = *burst;
 
-	for (part.count = burst->batch; part.first < burst->first + burst->count; part.first += part.count) {
+	for (part.count = burst->batch; part.first < burst->first + burst->count;
+	     part.first += part.count) {
 		const uint32_t *hashes = array->hashes + part.first;
 		uint64_t *answers = part.answers;
 

@@ -193,7 +193,7 @@ static int add_defaults(struct fib_router *router)
 	if (!error && !(router->flags & FIB_ROUTER_NO_SHORTCUT))
 		error = fib__by_link_start(router);
 	/* So that a miss has its slot. */
-	return error ? error : fib__number_reserve(router, &router->values, FIB_MISS);
+	return error ? error : fib__number_reserve(router, &router->values, INT32_MAX);
 }
 
 static void init_lock(pthread_mutex_t *lock)

@@ -35,7 +35,8 @@ ALWAYS_INLINE uint32_t choose(const struct number_slots *slots, uint32_t value,
 {
 	const struct choices *choices = choices_at(slots, value);
 	const size_t at = hash ? choice_for(*hash, choices->count) : 0;
-	const uint32_t result = FOLLOW(choices_results(choices)[at]);
+	const uint32_t result =
+		(uint32_t)fib_index_load(choices_results(choices), at, sizeof(uint32_t));
 	return hash || choices->count == 1 ? result : RESULT_BY_ATTRS;
 }
 

@@ -26,7 +26,7 @@ ALWAYS_INLINE size_t choice_for(uint32_t hash, uint32_t count)
 /* Those of a table's @value, which may be FIB_MISS. */
 ALWAYS_INLINE const struct choices *choices_at(const struct number_slots *slots, uint32_t value)
 {
-	return FOLLOW(*FOLLOW(number_slot(slots, value)->choices));
+	return FOLLOW(*FIB_INDEX_READ(number_slot(slots, value)->choices));
 }
 
 ALWAYS_INLINE const uint32_t *choices_results(const struct choices *choices)

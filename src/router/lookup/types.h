@@ -286,7 +286,7 @@ ALWAYS_INLINE struct bucket_table *buckets_of(const struct path_set *paths)
 
 ALWAYS_INLINE struct number_slot *number_slot(const struct number_slots *slots, uint32_t number)
 {
-	return (struct number_slot *)&slots->at[(uint32_t)(number + 1)];
+	return (struct number_slot *)slots->at + 1 + (int32_t)number;
 }
 
 /* Read the slots after the number, so that they are new enough to hold it. */

@@ -7,22 +7,22 @@
 enum {
 	MIN_ROOM = 4,
 	/* So that at most one other destination in 256 passes, up to the largest size. */
-	LOG_BITS_PER_ROUTE = 8,
-	MAX_LOG_BITS = 23,
+	LOG_FLAGS_PER_ROUTE = 8,
+	MAX_LOG_FLAGS = 20,
 	LISTED_AT_ONCE = 32,
 };
 
 static size_t filter_size(unsigned int shift)
 {
-	return sizeof(struct local_filter) + ((size_t)1 << (64 - shift)) / 8;
+	return sizeof(struct local_filter) + ((size_t)1 << (64 - shift));
 }
 
 static void mark(struct local_filter *filter, const struct fib_prefix *dst)
 {
 	const bool v6 = dst->family == AF_INET6;
 	if (dst->len == (v6 ? 128 : 32)) {
-		const size_t bit = filter_bit(filter->seed, filter->shift, v6, &dst->addr);
-		PUBLISH(filter->bits[bit / 64], filter->bits[bit / 64] | UINT64_C(1) << bit % 64);
+		PUBLISH(filter->hashes[filter_hash(filter->seed, filter->shift, v6, &dst->addr)],
+			1);
 		return;
 	}
 	const unsigned int first = dst->addr.v6.s6_addr[0];
@@ -43,12 +43,13 @@ int fib__filter_tend(struct fib_router *router, bool v6)
 {
 	struct family_state *family = &router->families[v6];
 	struct local_filter *old = family->local_filter;
-	if (old && old->room)
-		return 0;
 	const struct fib_table *routes = family->standard[TABLE_LOCAL]->routes;
-	const size_t room = MAX(routes ? fib_count(routes) : 0, (size_t)MIN_ROOM);
-	const unsigned int shift =
-		64 - MIN(bit_length(2 * room - 1) + LOG_BITS_PER_ROUTE, (unsigned int)MAX_LOG_BITS);
+	if (old && (old->room || !routes))
+		return 0;
+	/* An empty router's takes no route, and next to no memory. */
+	const size_t room = routes ? MAX(fib_count(routes), (size_t)MIN_ROOM) : 0;
+	const unsigned int log_flags = room ? bit_length(2 * room - 1) + LOG_FLAGS_PER_ROUTE : 1;
+	const unsigned int shift = 64 - MIN(log_flags, (unsigned int)MAX_LOG_FLAGS);
 	struct local_filter *filter = new_object(router, filter_size(shift));
 	if (!filter)
 		return -ENOMEM;

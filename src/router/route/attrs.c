@@ -189,7 +189,7 @@ int fib__attrs_get(struct fib_router *router, const struct route_attrs *model,
 		return 0;
 	}
 	if (fib__set_reserve(&router->attrs, &router->heap) ||
-	    fib__number_reserve(router, &router->values, FIB_MISS))
+	    fib__number_reserve(router, &router->values, INT32_MAX))
 		return -ENOMEM;
 	struct route_attrs *attrs = new_object(router, attrs_size(model));
 	if (!attrs)
