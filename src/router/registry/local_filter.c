@@ -9,6 +9,7 @@ enum {
 	/* So that at most one other destination in 256 passes, up to the largest size. */
 	LOG_FLAGS_PER_ROUTE = 8,
 	MAX_LOG_FLAGS = 20,
+	EMPTY_LOG_FLAGS = 6, /* just too large for the pool, which would take a page for it */
 	LISTED_AT_ONCE = 32,
 };
 
@@ -48,7 +49,8 @@ int fib__filter_tend(struct fib_router *router, bool v6)
 		return 0;
 	/* An empty router's takes no route, and next to no memory. */
 	const size_t room = routes ? MAX(fib_count(routes), (size_t)MIN_ROOM) : 0;
-	const unsigned int log_flags = room ? bit_length(2 * room - 1) + LOG_FLAGS_PER_ROUTE : 1;
+	const unsigned int log_flags =
+		room ? bit_length(2 * room - 1) + LOG_FLAGS_PER_ROUTE : EMPTY_LOG_FLAGS;
 	const unsigned int shift = 64 - MIN(log_flags, (unsigned int)MAX_LOG_FLAGS);
 	struct local_filter *filter = new_object(router, filter_size(shift));
 	if (!filter)
