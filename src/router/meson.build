@@ -11,6 +11,7 @@ core_sources += files(
   'link/vrf.c',
   'listing.c',
   'lookup/burst.c',
+  'lookup/burst_sources.c',
   'lookup/fast_path.c',
   'lookup/forward.c',
   'lookup/multipath.c',

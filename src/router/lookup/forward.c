@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The forwarding calls: a burst, full resolution for what it leaves, and the check of sources. */
+#include "router/lookup/burst_sources.h"
 #include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
-#include "router/lookup/reverse_path.h"
 
 /* Routes that lead from VRF to VRF more often than this are taken for a loop. */
 #define MAX_LEAKS 8

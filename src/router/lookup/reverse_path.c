@@ -3,34 +3,12 @@
  * The reverse-path check. Flows are turned round and looked up as a batch. A decision names only
  * the path that the hash chose, so the strict check goes on to the other paths of its route.
  */
-#include "router/lookup/reverse_path.h"
-
 #include "router/lookup/fast_path.h"
-#include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
+#include "router/lookup/source_check.h"
 
 /* The stack holds this many reversed flows and their decisions. */
 #define CHECK_CHUNK 32
-
-enum source_filter { FILTER_NONE, FILTER_STRICT, FILTER_LOOSE };
-
-/* What is asked of the route to one flow's source. */
-struct source_check {
-	const struct link *in;
-	uint8_t filter; /* an enum source_filter */
-	uint8_t index;	/* of the flow in its chunk */
-	bool accepts_local;
-	bool may_redirect; /* the flow leaves by the link that it came in by */
-};
-
-static enum source_filter filter_of(const struct link *in, uint32_t flags, enum fib_rpf mode)
-{
-	if (mode != FIB_RPF_LINK)
-		return mode == FIB_RPF_LOOSE ? FILTER_LOOSE : FILTER_STRICT;
-	if (flags & FIB_LINK_RPF_LOOSE)
-		return FOLLOW(in->has_ipv4) ? FILTER_LOOSE : FILTER_STRICT;
-	return flags & FIB_LINK_RPF_STRICT ? FILTER_STRICT : FILTER_NONE;
-}
 
 static void reverse(const struct fib_flow *flow, const struct link *in, uint32_t link_flags,
 		    const struct fib_decision *forward, struct fib_flow *back)
@@ -98,32 +76,10 @@ static int judge(const struct fib_router *router, const struct source_check *che
 	    has_path_on(route->nexthop, check->in) ||
 	    (is_local && check->in->node.key == FIB_LOOPBACK))
 		return 0;
-	/* The last of its peers is not marked, but wins only by being on the link that rules see.
-	 */
+	/* The last peer is not marked, but wins only by being on the link that rules see. */
 	const bool may_tie = back->family == AF_INET6 && has_source(back) &&
 			     (FOLLOW(route->has_peer) || way->ifindex == back->iif);
 	return may_tie && has_peer_on(router, back, route, check->in) ? 0 : -EXDEV;
-}
-
-/* Return: whether it takes the route to the source to tell; if not, *@result is set. */
-static bool plan(const struct fib_router *router, bool v6, const void *src, enum fib_rpf mode,
-		 uint32_t link_flags, struct source_check *check, int *result)
-{
-	*result = 0;
-	if (mode == FIB_RPF_LINK && v6)
-		return false;
-	check->filter = (uint8_t)filter_of(check->in, link_flags, mode);
-	check->accepts_local = link_flags & FIB_LINK_ACCEPT_LOCAL;
-	/* Without a filter, Linux looks the source up for a redirect, or once the rules have
-	 * changed. */
-	if (check->filter != FILTER_NONE || check->may_redirect)
-		return true;
-	if (check->accepts_local)
-		return false;
-	if (!FOLLOW(router->families[0].merged))
-		return true;
-	*result = fib_locals_lookup4(router->locals, *(const struct in_addr *)src) ? -EINVAL : 0;
-	return false;
 }
 
 static void check_chunk(const struct fib_router *router, const struct fib_flow *flows,
@@ -149,8 +105,8 @@ static void check_chunk(const struct fib_router *router, const struct fib_flow *
 			.index = (uint8_t)i,
 			.may_redirect = way && way->type == FIB_TYPE_UNICAST &&
 					way->ifindex == flows[i].iif};
-		if (plan(router, flows[i].family == AF_INET6, &flows[i].src, mode, flags,
-			 &checks[count], &out[i]))
+		if (plan_check(router, flows[i].family == AF_INET6, &flows[i].src, mode, flags,
+			       &checks[count], &out[i]))
 			reverse(&flows[i], in, flags, way, &back[count++]);
 	}
 	if (count)
@@ -194,93 +150,4 @@ int fib_router_check_source(const struct fib_router *router, const struct fib_fl
 	int result;
 	fib_router_check_source_batch(router, flow, forward, mode, &result, 1);
 	return result;
-}
-
-/*
- * Return: the packets that need the route to their source. Any unicast route will do for those in
- * @lenient. Of the others, those that do not pass are in @doubtful.
- */
-static uint64_t plan_burst(const struct burst *burst, bool v6, enum fib_rpf mode, uint64_t *lenient,
-			   uint64_t *doubtful)
-{
-	const struct link *in = NULL;
-	uint64_t left = 0;
-	for (size_t i = 0; i < burst->count; i++) {
-		const uint32_t iif = burst_iif(burst, i);
-		if (!in || in->node.key != iif)
-			in = link_find(burst->router, iif);
-		const uint32_t way = burst->results[i];
-		struct source_check check = {
-			.in = in,
-			.may_redirect = is_adjacency(way) &&
-					adjacency_at(burst->router, way)->decision.ifindex == iif};
-		int result = -ENODEV;
-		if (in && plan(burst->router, v6, nth_address(burst->src, i, v6), mode,
-			       FOLLOW(in->flags), &check, &result)) {
-			left |= UINT64_C(1) << i;
-			*lenient |= (uint64_t)(check.filter != FILTER_STRICT) << i;
-		}
-		*doubtful |= (uint64_t)(result != 0) << i;
-	}
-	return left;
-}
-
-/* The packets of @back whose route is plain, and has a path on their link unless @lenient. */
-static uint64_t plainly_passing(const struct burst *back, uint64_t lenient)
-{
-	const struct number_slots *slots = FOLLOW(back->router->values.slots);
-	uint64_t routed = 0, on_link = lenient;
-	for (size_t i = back->count; i-- > 0;) {
-		const bool is_routed = is_adjacency(back->results[i]);
-		const struct choices *choices =
-			choices_at(slots, is_routed ? back->values[i] : FIB_MISS);
-		routed = routed << 1 | is_routed;
-		on_link |= (uint64_t)choices_have_link(choices, burst_iif(back, i)) << i;
-	}
-	return routed & on_link;
-}
-
-/* The packets that go into a VRF from outside any, so that their way back is sought in that VRF. */
-static uint64_t entering_vrfs(const struct burst *burst)
-{
-	uint64_t entering = 0;
-	for (size_t i = 0; i < burst->count; i++) {
-		const uint32_t way = burst->results[i];
-		const struct link *out =
-			is_adjacency(way) ? adjacency_at(burst->router, way)->link : NULL;
-		if (!out || !FOLLOW(out->vrf))
-			continue;
-		const struct link *in = link_find(burst->router, burst_iif(burst, i));
-		entering |= (uint64_t)(!in || !FOLLOW(in->vrf)) << i;
-	}
-	return entering;
-}
-
-uint64_t fib__burst_doubtful_sources(const struct burst *burst, bool v6, enum fib_rpf mode)
-{
-	static const uint32_t any_hashes[CHUNK];
-	const struct fib_router *router = burst->router;
-	const uint32_t epoch = FOLLOW(router->epoch);
-	const uint64_t all = first_bits(burst->count);
-	uint64_t lenient = 0, doubtful = 0;
-	if (!burst->src)
-		return all;
-	uint64_t left =
-		mode == FIB_RPF_STRICT ? all : plan_burst(burst, v6, mode, &lenient, &doubtful);
-	/* Those that took full resolution may have leaked. */
-	if (FOLLOW(router->vrf_count))
-		doubtful |= entering_vrfs(burst) | burst->unresolved;
-	/* The way back has the rules of the way in, unless they go by its link or its mark. */
-	if (left && !burst->marks && !FOLLOW(router->families[v6].named_rules)) {
-		uint32_t results[CHUNK];
-		struct burst back;
-		memcpy(&back, burst, offsetof(struct burst, results));
-		back.dst = burst->src;
-		back.src = burst->dst;
-		back.hashes = any_hashes;
-		back.results = results;
-		burst_select(&back, v6);
-		left &= ~plainly_passing(&back, lenient);
-	}
-	return epoch == FOLLOW(router->epoch) ? doubtful | left : all;
 }

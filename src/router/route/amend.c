@@ -94,6 +94,7 @@ void fib__routes_drop_paths_on(struct fib_router *router, struct link *link)
 		fib__path_attach(
 			CONTAINER_OF(adjacency->paths.next, struct nexthop_path, in_adjacency),
 			NULL);
+		fib__nexthop_balance(router, owner);
 		notify_users(router, owner, &paths);
 		fib__adjacency_retire(router, adjacency);
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The reverse-path check of a burst. */
-#ifndef FIB_ROUTER_LOOKUP_REVERSE_PATH_H
-#define FIB_ROUTER_LOOKUP_REVERSE_PATH_H
+#ifndef FIB_ROUTER_LOOKUP_BURST_SOURCES_H
+#define FIB_ROUTER_LOOKUP_BURST_SOURCES_H
 
 #include "router/lookup/burst.h"
 
