@@ -63,9 +63,10 @@ static char *with_plain_error(char *text)
 	return text;
 }
 
-/* Versions of ip differ on whether the filter "dev" takes multipath routes. */
-static void cut_multipath_routes(char *text)
+/* Versions of ip differ on whether the filter "dev" takes routes with many paths, or with none. */
+static void cut_routes_without_dev(char *text)
 {
+	static const char *const rejects[] = {"blackhole ", "unreachable ", "prohibit ", "throw "};
 	for (char *at; (at = strstr(text, "\n\tnexthop"));) {
 		char *start = memrchr(text, '\n', (size_t)(at - text));
 		do
@@ -73,6 +74,9 @@ static void cut_multipath_routes(char *text)
 		while (at[1] == '\t');
 		cut(start ? start + 1 : text, at + 1);
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(rejects); i++)
+		for (char *at; (at = strstr(text, rejects[i]));)
+			cut(at, strchr(at, '\n') + 1);
 }
 
 /* Take out of an output what docs/linux-differences.md lists. */
@@ -80,7 +84,7 @@ static char *without_differences(const char *command, char *text)
 {
 	text = with_plain_error(text);
 	if (strncmp(command, "route show", 10) == 0 && strstr(command, " dev "))
-		cut_multipath_routes(text);
+		cut_routes_without_dev(text);
 	for (char *at; (at = strstr(text, "multicast ff00::/8 "));)
 		cut(at, strchr(at, '\n') + 1);
 	for (char *at; is_guest && (at = strstr(text, "<redirect> "));)

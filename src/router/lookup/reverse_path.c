@@ -4,6 +4,7 @@
  * the path that the hash chose, so the strict check goes on to the other paths of its route.
  */
 #include "router/lookup/fast_path.h"
+#include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
 #include "router/lookup/source_check.h"
 
@@ -76,9 +77,10 @@ static int judge(const struct fib_router *router, const struct source_check *che
 	    has_path_on(route->nexthop, check->in) ||
 	    (is_local && check->in->node.key == FIB_LOOPBACK))
 		return 0;
-	/* The last peer is not marked, but wins only by being on the link that rules see. */
+	/* The last peer is not marked, but wins only by a path on the link that rules see. */
 	const bool may_tie = back->family == AF_INET6 && has_source(back) &&
-			     (FOLLOW(route->has_peer) || way->ifindex == back->iif);
+			     (FOLLOW(route->has_peer) ||
+			      fib__first_adjacency(FOLLOW(route->nexthop->paths), back->iif, 0));
 	return may_tie && has_peer_on(router, back, route, check->in) ? 0 : -EXDEV;
 }
 
