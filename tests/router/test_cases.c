@@ -147,6 +147,15 @@ static void links_of_any_type_take_addresses_and_routes(void **state)
 	}
 }
 
+static void a_tentative_address_waits_for_carrier(void **state)
+{
+	(void)state;
+	assert_output_has("link set peer1 down\naddr add fd09::1/64 dev eth1 tentative\n"
+			  "route get fd09::1\nlink set peer1 up\nroute get fibmatch fd09::1",
+			  " src fd00:1::1 metric 256 pref medium\nlink set peer1 up\n"
+			  "route get fibmatch fd09::1\n#= local fd09::1 dev eth1 table local ");
+}
+
 static void assert_explains(const char *script, const char *wanted)
 {
 	struct script *s = fixture_open((struct fib_router_opts){.sources = FIB_SOURCES_LINUX});
@@ -250,6 +259,7 @@ int main(void)
 		cmocka_unit_test(what_is_not_understood_is_named_and_changes_nothing),
 		cmocka_unit_test(commands_may_be_typed_as_people_type_them),
 		cmocka_unit_test(links_of_any_type_take_addresses_and_routes),
+		cmocka_unit_test(a_tentative_address_waits_for_carrier),
 		cmocka_unit_test(an_explanation_says_why_each_route_lost),
 		cmocka_unit_test(routes_print_as_the_commands_that_added_them),
 		cmocka_unit_test(links_stack_only_so_high_and_never_in_a_ring),

@@ -231,6 +231,26 @@ static int tell_router(struct script *s, const struct link_state *old, struct li
 	return error;
 }
 
+static int take_if_tentative(void *found, const struct fib_ifaddr *address)
+{
+	*(struct fib_ifaddr *)found = *address;
+	return (address->flags & FIB_IFADDR_TENTATIVE) != 0;
+}
+
+/* With carrier, Linux looks for another holder of each tentative address. Here there is none. */
+static int confirm_addresses(struct script *s, uint32_t ifindex)
+{
+	struct fib_ifaddr address;
+	int error = 0;
+
+	while (!error &&
+	       fib_router_each_address(s->router, ifindex, take_if_tentative, &address) > 0) {
+		address.flags &= ~(uint32_t)FIB_IFADDR_TENTATIVE;
+		error = fib_router_replace_address(s->router, &address);
+	}
+	return error;
+}
+
 static void heed_ports(const struct script *s, struct link_state *master)
 {
 	uint32_t mtu = UINT32_MAX;
@@ -293,7 +313,9 @@ static int update_dependents(struct script *s, struct link_state old, const stru
 {
 	int error = 0;
 
-	if (is_up(&old) != is_up(now))
+	if (is_running(now) && !is_running(&old))
+		error = confirm_addresses(s, now->link.ifindex);
+	if (!error && is_up(&old) != is_up(now))
 		error = update_peer(s, now->device.peer, is_up(now));
 	/* A link goes down for a moment as it changes VRF. */
 	if (!error && is_up(&old) && old.config.vrf != now->config.vrf) {
