@@ -131,8 +131,11 @@ static void follow_zebra(struct fixture *f, const char *zebra_config)
 	ip("link set v1 down");
 	TURN_UNTIL(f, !shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
 	/* Objects also survive a flap that is too quick for zebra. Plain routes go, as in Linux. */
-	if (strstr(zebra_config, "no fpm use-next-hop-groups"))
+	if (strstr(zebra_config, "no fpm use-next-hop-groups")) {
+		/* FRR 10.3 does not turn to the backup until the dead route is removed. */
+		configure("no ip route 15.0.0.0/8 192.0.3.1");
 		TURN_UNTIL(f, goes(f, "15.0.0.1", "via 192.0.2.5 dev 10"));
+	}
 	ip("link set v1 up");
 	TURN_UNTIL(f, shares(f, "10.0.0.1", "via 192.0.2.1 dev 10", "via 192.0.3.1 dev 11"));
 	assert_int_equal(stats_of(f).malformed + stats_of(f).unsupported, 0);
