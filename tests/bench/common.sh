@@ -4,12 +4,14 @@
 # They assert nothing about speed: only what is reported, and figures that do not depend on time.
 set -euo pipefail
 
-# need PROGRAM: skip the test without it.
+skip() {
+	echo "1..0 # SKIP $*"
+	exit 77
+}
+
+# need PROGRAM
 need() {
-	command -v "$1" >/dev/null || {
-		echo "skipped: $1 is not installed"
-		exit 77
-	}
+	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
 need jq

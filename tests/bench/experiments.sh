@@ -139,7 +139,8 @@ check_linux() {
 	run linux
 	expect "the kernel is raced, or its absence explained" 'noted("linux is left out: .") !=
 		(line("single, routed") | any(.series == "linux"))'
-	jq -r '.sheets[0].notes[]' run.json
+	why=$(jq -r 'first(.sheets[].notes[] | select(test("linux is left out")))' run.json)
+	[[ -z $why ]] || skip "$why"
 }
 
 check_sweep() {

@@ -6,6 +6,7 @@ foreach name : ['harness', 'workload']
       'test_' + name + '.c',
       dependencies: [bench_harness_dep, test_support_dep],
     ),
+    protocol: 'tap',
     suite: 'bench',
     timeout: 300,
   )

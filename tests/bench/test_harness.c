@@ -154,5 +154,5 @@ int main(void)
 	};
 
 	clock_calibrate();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -250,5 +250,5 @@ int main(void)
 		cmocka_unit_test(shapes_have_their_density),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -11,6 +11,7 @@ test(
   'fibctl_model',
   executable('test_fibctl_model', 'test_model.c', dependencies: test_support_dep),
   args: fibctl,
+  protocol: 'tap',
   suite: 'fibctl',
   timeout: 180,
 )
@@ -21,8 +22,9 @@ if get_option('netlink') and not meson.is_cross_build()
   test(
     'fibctl_snapshot_guest',
     guest,
-    args: [test_snapshot.full_path(), fibctl, 'guest'],
+    args: ['--tap', test_snapshot.full_path(), fibctl, 'guest'],
     env: {'FIB_SNAPSHOTS': '1'},
+    protocol: 'tap',
     suite: 'fibctl',
     timeout: 400,
   )

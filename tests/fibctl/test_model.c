@@ -246,7 +246,7 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	fibctl = argv[1];
 
-	const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+	const int failed = RUN_TESTS(tests);
 	unlink(old_path);
 	unlink(new_path);
 	return failed;

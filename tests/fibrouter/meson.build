@@ -6,6 +6,7 @@ foreach name : ['icmp', 'neighbours', 'packet']
       ['test_' + name + '.c', 'frames.c'],
       dependencies: [forward_packets_dep, test_support_dep],
     ),
+    protocol: 'tap',
     suite: 'fibrouter',
     timeout: 120,
   )

@@ -173,5 +173,5 @@ int main(void)
 		cmocka_unit_test(the_limit_allows_a_burst_and_then_its_rate),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

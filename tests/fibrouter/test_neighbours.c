@@ -127,5 +127,5 @@ int main(void)
 						tear_down),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -403,5 +403,5 @@ int main(void)
 		cmocka_unit_test(an_offloaded_checksum_is_done_before_fragmenting),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

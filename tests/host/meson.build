@@ -5,6 +5,7 @@ test(
     'test_host.c',
     dependencies: [table_rig_dep, urcu_dep, dependency('liburcu-memb'), dependency('liburcu-qsbr')],
   ),
+  protocol: 'tap',
   suite: 'host',
   timeout: 300,
 )
@@ -17,6 +18,7 @@ test(
     dependencies: [test_support_dep, cc.find_library('dl', required: false)],
   ),
   args: libfib.get_shared_lib(),
+  protocol: 'tap',
   suite: 'host',
 )
 

@@ -64,5 +64,5 @@ int main(int argc, char **argv)
 		cmocka_unit_test(library_can_be_closed_straight_after_use),
 	};
 	path = argv[argc - 1];
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

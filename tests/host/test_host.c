@@ -422,10 +422,11 @@ int main(void)
 	int failed = 0;
 	/* Otherwise a child whose assertion fails would go on as its parent. */
 	setenv("CMOCKA_TEST_ABORT", "1", 1);
+	tap_plan(ARRAY_SIZE(tests));
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
 		pid_t child = fork_patiently();
 		if (child == 0)
-			return _cmocka_run_group_tests("host", &tests[i], 1, NULL, NULL);
+			return tap_run(&tests[i]) ? EXIT_SUCCESS : EXIT_FAILURE;
 		alarm(0);
 		failed += !succeeds(child);
 	}

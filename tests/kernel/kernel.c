@@ -75,9 +75,8 @@ void kernel_open(void)
 	netlink = mnl_socket_open(NETLINK_ROUTE);
 	assert_non_null(netlink);
 	if (add_device() || add_rule(AF_INET) || add_rule(AF_INET6)) {
-		print_message("this kernel lacks veth, IPv6 or policy rules\n");
 		kernel_close();
-		skip();
+		skip_test("this kernel lacks veth, IPv6 or policy rules");
 	}
 	device = if_nametoindex(DEVICE);
 	rt6_at_start = (struct rt6_stats){0};

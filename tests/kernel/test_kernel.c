@@ -264,6 +264,6 @@ int main(int argc, char **argv)
 	const struct CMUnitTest full[] = {cmocka_unit_test(full_views_equal_the_kernels)};
 	netns_enter_or_skip();
 	if (argc > 1 && strcmp(argv[1], "full") == 0)
-		return cmocka_run_group_tests(full, NULL, NULL);
-	return cmocka_run_group_tests(small, NULL, NULL);
+		return RUN_TESTS(full);
+	return RUN_TESTS(small);
 }

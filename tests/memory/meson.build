@@ -3,6 +3,7 @@ if is_variable('routefile_dep')
     'kernel_memory',
     executable('test_kernel_memory', 'test_kernel_memory.c', dependencies: [table_rig_dep, routefile_dep]),
     env: test_env,
+    protocol: 'tap',
     suite: 'memory',
     timeout: 300,
   )
@@ -14,6 +15,7 @@ if jemalloc_dep.found() and get_option('b_sanitize') == 'none'
   test(
     'jemalloc',
     executable('test_jemalloc', 'test_jemalloc.c', dependencies: [jemalloc_dep, table_rig_dep]),
+    protocol: 'tap',
     suite: 'memory',
     timeout: 300,
   )

@@ -71,5 +71,5 @@ int main(void)
 		cmocka_unit_test(totals_agree_with_the_arena_within_5_percent),
 		cmocka_unit_test(tables_share_an_arena_and_arenas_stay_apart),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -221,5 +221,5 @@ int main(void)
 		cmocka_unit_test(a_million_routes_take_what_was_published),
 		cmocka_unit_test(samples_of_real_views_take_what_was_published),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -11,7 +11,7 @@ netlink_test_dep = declare_dependency(
 netlink_tests = {}
 foreach name : ['kernel', 'silent', 'paths', 'repair', 'random', 'load', 'fpm', 'zebra']
   netlink_tests += {name: executable('test_' + name, 'test_' + name + '.c', dependencies: netlink_test_dep)}
-  test('netlink_' + name, netlink_tests[name], suite: 'netlink', timeout: 300)
+  test('netlink_' + name, netlink_tests[name], protocol: 'tap', suite: 'netlink', timeout: 300)
 endforeach
 
 guest_tests = {
@@ -27,7 +27,7 @@ if get_option('tools')
   }
 endif
 foreach name, command : guest_tests
-  test('netlink_' + name, guest, args: command, suite: 'netlink', timeout: 300)
+  test('netlink_' + name, guest, args: ['--tap', command], protocol: 'tap', suite: 'netlink', timeout: 300)
 endforeach
 
 # For what calls the parts below the public API.
@@ -43,6 +43,7 @@ test(
     ['test_decode.c', 'message.c'],
     dependencies: [netlink_private_dep, test_support_dep],
   ),
+  protocol: 'tap',
   suite: 'netlink',
 )
 
@@ -61,6 +62,7 @@ if get_option('tools') or get_option('bench')
       'MEASURE_MIRROR': measure_mirror.full_path(),
     },
     depends: [measure_mirror, get_option('tools') ? fibctl : [], get_option('bench') ? fibbench : []],
+    protocol: 'tap',
     suite: 'netlink',
     timeout: 300,
   )

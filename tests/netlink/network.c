@@ -84,8 +84,7 @@ void network_require(void)
 	if (ip_try(AF_INET, "link add v0 type veth peer name p0\nnexthop add id 1 blackhole") &&
 	    set_sysctl("ipv6/conf/default/accept_dad", 0))
 		return;
-	puts("skipped: it needs ip, and a kernel with veth, IPv6 and next-hop objects");
-	exit(EXIT_SKIP);
+	skip_program("it needs ip, and a kernel with veth, IPv6 and next-hop objects");
 }
 
 void network_add_link(unsigned int n)

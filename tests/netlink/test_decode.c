@@ -248,5 +248,5 @@ int main(void)
 		cmocka_unit_test(a_name_must_fit_and_end),
 		cmocka_unit_test(no_damage_makes_it_read_past_the_end),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -549,5 +549,5 @@ int main(void)
 		MIRROR_TEST(without_memory_it_hangs_up_so_that_zebra_sends_all_again),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -143,7 +143,7 @@ static void a_link_that_leaves_a_bridge_keeps_its_routes(void **state)
 {
 	struct fixture *f = open_mirror(*state);
 	if (!ip_try(AF_INET, "link add br0 type bridge"))
-		skip();
+		skip_test("this kernel has no bridges");
 	follow(f, "route add 10.0.0.0/8 dev v0\nlink set v0 master br0\nlink set v0 nomaster");
 	assert_string_equal(decide(f, "10.0.0.1"), "dev 10");
 }
@@ -355,5 +355,5 @@ int main(void)
 		MIRROR_TEST(bad_arguments_are_refused),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

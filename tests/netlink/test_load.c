@@ -107,5 +107,5 @@ int main(void)
 		cmocka_unit_test(it_ends_as_applying_does),
 		cmocka_unit_test(no_route_is_lost_silently_for_want_of_memory),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -12,7 +12,7 @@
 static void need_tunnels(void)
 {
 	if (!ip_try(AF_INET, "route add 10.9.0.0/16 " TUNNEL " dev v0\nroute del 10.9.0.0/16"))
-		skip();
+		skip_test("this kernel has no IP tunnel routes");
 }
 
 static int read_id(const struct nlattr *attr, void *id)
@@ -139,7 +139,7 @@ static void add_resilient_group(uint32_t buckets, const char *timers)
 	ip("nexthop add id 1 dev v0\nnexthop add id 2 dev v1\nnexthop add id 3 dev v2\n"
 	   "nexthop add id 4 dev v0");
 	if (!ip_try(AF_INET, "nexthop bucket show"))
-		skip();
+		skip_test("this kernel or ip has no resilient groups");
 	ip("nexthop add id 9 group 1/2/3 type resilient buckets %u %s\nroute add 10.0.0.0/8 nhid 9",
 	   buckets, timers);
 }
@@ -281,5 +281,5 @@ int main(void)
 		MIRROR_TEST(hooks_hear_of_every_change_and_words_come_back),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -6,7 +6,7 @@ static void need(const char *program)
 {
 	const char *path = getenv(program);
 	if (!path || !*path)
-		skip();
+		skip_test("the build leaves out %s", program);
 }
 
 static void assert_prints(const char *command, const char *expected)
@@ -105,5 +105,5 @@ int main(void)
 		MIRROR_TEST(the_measurement_runs),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

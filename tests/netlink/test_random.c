@@ -202,5 +202,5 @@ int main(void)
 		MIRROR_TEST(repairs_amid_changes_leave_it_equal),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

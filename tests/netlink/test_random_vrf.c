@@ -238,5 +238,5 @@ int main(int argc, char **argv)
 	if (argc != 2 || setenv("PRINT_SCRIPT", argv[1], 1))
 		return EXIT_FAILURE;
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -242,5 +242,5 @@ int main(void)
 		MIRROR_TEST(past_the_route_limit_it_says_so_and_recovers),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -281,5 +281,5 @@ int main(void)
 		MIRROR_TEST(a_kernel_without_policy_routing_still_routes),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

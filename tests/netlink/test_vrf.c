@@ -139,5 +139,5 @@ int main(void)
 		MIRROR_TEST(mpls_labels_arrive_as_linux_gives_them),
 	};
 	network_require();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

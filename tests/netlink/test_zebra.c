@@ -215,11 +215,8 @@ int main(int argc, char **argv)
 	const struct CMUnitTest guest_tests[] = {
 		ZEBRA_TEST(zebra_is_followed_in_vrfs_and_with_labels)};
 	network_require();
-	if (!make_private_folders()) {
-		puts("skipped: it needs FRR in " FRR ", and root to run it as its own user");
-		return EXIT_SKIP;
-	}
+	if (!make_private_folders())
+		skip_program("it needs FRR in " FRR ", and root to run it as its own user");
 	(void)argv;
-	return argc > 1 ? cmocka_run_group_tests(guest_tests, NULL, NULL)
-			: cmocka_run_group_tests(tests, NULL, NULL);
+	return argc > 1 ? RUN_TESTS(guest_tests) : RUN_TESTS(tests);
 }

@@ -8,6 +8,7 @@ foreach name : ['everyday', 'extents', 'json', 'lines', 'mrt', 'real', 'samples'
     ),
     workdir: meson.current_source_dir() / (name == 'everyday' ? name : 'samples'),
     env: test_env,
+    protocol: 'tap',
     suite: 'routefile',
   )
 endforeach

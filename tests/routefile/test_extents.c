@@ -226,5 +226,5 @@ int main(void)
 		cmocka_unit_test(a_delegation_file_gives_its_address_blocks),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

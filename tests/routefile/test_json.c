@@ -129,5 +129,5 @@ int main(void)
 		cmocka_unit_test(one_line_of_json_may_be_longer_than_one_of_text),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -287,5 +287,5 @@ int main(void)
 		cmocka_unit_test(an_empty_file_is_an_empty_table_with_a_warning),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

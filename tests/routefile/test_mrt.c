@@ -187,5 +187,5 @@ int main(void)
 		cmocka_unit_test(bits_past_the_length_mean_nothing),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

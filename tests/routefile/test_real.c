@@ -11,10 +11,7 @@ static char error[ROUTEFILE_ERROR_SIZE];
 
 static int read_data(struct routefile *file, const char *name, struct routefile_opts opts)
 {
-	char *path = data_path(name);
-
-	if (!path)
-		skip();
+	char *path = data_path_or_skip(name);
 
 	const int result = routefile_read(file, path, &opts, error);
 	free(path);
@@ -109,10 +106,5 @@ int main(void)
 		cmocka_unit_test(an_updates_file_points_to_bgpdump),
 		cmocka_unit_test(text_files_have_their_published_counts),
 	};
-	char *folder = data_path("formats");
-
-	if (!folder)
-		return EXIT_SKIP;
-	free(folder);
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -220,5 +220,5 @@ int main(void)
 			.initial_state = (void *)&samples[i],
 		};
 	}
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

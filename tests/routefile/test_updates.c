@@ -77,5 +77,5 @@ int main(void)
 		cmocka_unit_test(routes_and_changes_both_end_as_the_model_does),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

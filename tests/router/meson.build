@@ -29,6 +29,7 @@ foreach name : [
   test(
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),
+    protocol: 'tap',
     suite: name in ['locals', 'races'] ? ['router', 'torture'] : 'router',
     timeout: 300,
   )
@@ -58,6 +59,7 @@ foreach name, calls : wrapped_calls
       link_args: '-Wl,--wrap=' + ',--wrap='.join(calls),
       dependencies: [router_fixture_dep, urcu_dep],
     ),
+    protocol: 'tap',
     suite: 'router',
     timeout: 300,
   )
@@ -77,7 +79,7 @@ test(
 
 router_ip = find_program('ip', '/usr/sbin/ip', '/sbin/ip', required: false)
 # The preloaded library must be of ip's own architecture.
-if router_ip.found() and not meson.is_cross_build() and cc.sizeof('void *') == 8
+if not meson.is_cross_build() and cc.sizeof('void *') == 8
   kernel_test = executable(
     'test_router_kernel',
     'test_kernel.c',
@@ -85,7 +87,7 @@ if router_ip.found() and not meson.is_cross_build() and cc.sizeof('void *') == 8
     dependencies: router_fixture_dep,
   )
   kernel_args = [
-    router_ip.full_path(),
+    router_ip.found() ? router_ip.full_path() : '',
     shared_module(
       'plain_errors',
       'plain_errors.c',
@@ -93,11 +95,12 @@ if router_ip.found() and not meson.is_cross_build() and cc.sizeof('void *') == 8
       override_options: 'b_sanitize=none',
     ),
   ]
-  test('router_kernel', kernel_test, args: kernel_args, suite: 'router', timeout: 300)
+  test('router_kernel', kernel_test, args: kernel_args, protocol: 'tap', suite: 'router', timeout: 300)
   test(
     'router_kernel_vrfs',
     guest,
-    args: [kernel_test, kernel_args, 'guest'],
+    args: ['--tap', kernel_test, kernel_args, 'guest'],
+    protocol: 'tap',
     suite: 'router',
     timeout: 300,
   )

@@ -264,5 +264,5 @@ int main(void)
 		cmocka_unit_test(routes_print_as_the_commands_that_added_them),
 		cmocka_unit_test(links_stack_only_so_high_and_never_in_a_ring),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

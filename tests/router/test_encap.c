@@ -167,5 +167,5 @@ int main(void)
 		cmocka_unit_test(an_exact_delete_takes_the_ipv6_path_that_has_its_labels),
 		cmocka_unit_test(bytes_without_a_type_or_a_pointer_are_refused),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

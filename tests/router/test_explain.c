@@ -140,5 +140,5 @@ int main(void)
 		FIXTURE_TEST(each_rule_and_table_has_its_outcome),
 		FIXTURE_TEST(explanations_end_where_lookups_do_in_random_routers),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -223,5 +223,5 @@ int main(void)
 		cmocka_unit_test(every_removal_works_with_no_memory),
 		cmocka_unit_test(a_router_that_cannot_be_made_leaves_nothing),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

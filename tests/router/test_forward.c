@@ -570,5 +570,5 @@ int main(void)
 		cmocka_unit_test(every_route_of_table_local_is_found),
 		cmocka_unit_test(leaks_are_followed_and_loops_dropped),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -152,5 +152,5 @@ int main(void)
 		cmocka_unit_test(loaded_and_expired_routes_are_told_of_once),
 		cmocka_unit_test(a_callback_sees_its_change_in_lookups_and_listings),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -334,11 +334,11 @@ int main(int argc, char **argv)
 	is_guest = argc == 4;
 	features = WITH_TUNNELS | WITH_RESILIENT | WITH_SETTINGS |
 		   (is_guest ? WITH_VRFS | WITH_MPLS : 0);
-	if (!is_guest && strtol(system.release, NULL, 10) < 7) {
-		printf("skipped: the router follows Linux 7, and this is %s\n", system.release);
-		return EXIT_SKIP;
-	}
+	if (!is_guest && strtol(system.release, NULL, 10) < 7)
+		skip_program("the router follows Linux 7, and this is %s", system.release);
+	if (!*argv[1])
+		skip_program("ip is not installed");
 	netns_enter_or_skip();
 	kernel_use(argv[1], argv[2]);
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

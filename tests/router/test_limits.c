@@ -261,5 +261,5 @@ int main(void)
 		FIXTURE_TEST(malformed_arguments_are_refused),
 		FIXTURE_TEST(churn_through_names_and_ids_leaves_memory_flat),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

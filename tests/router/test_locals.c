@@ -148,5 +148,5 @@ int main(void)
 		cmocka_unit_test(the_limit_is_exact_and_bad_arguments_are_refused),
 		cmocka_unit_test(readers_never_miss_an_address_that_moves_while_the_table_resizes),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -232,5 +232,5 @@ int main(void)
 		FIXTURE_TEST(a_route_that_cannot_be_represented_drops_its_flows),
 		FIXTURE_TEST(the_order_of_a_prefixs_routes_survives_many_insertions),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

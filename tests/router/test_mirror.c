@@ -378,5 +378,5 @@ int main(void)
 		cmocka_unit_test(a_link_without_ipv6_loses_its_ipv6_routes_alone),
 		FIXTURE_TEST(an_ipv6_set_expires_with_its_last_path),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -176,5 +176,5 @@ int main(void)
 		FIXTURE_TEST(ipv6_has_its_own_link_mtu_until_the_link_gets_a_new_one),
 		FIXTURE_TEST(a_new_link_mtu_rewrites_the_unlocked_mtus_of_its_ipv6_paths),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -175,5 +175,5 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_routes_of_one_prefix_match_the_model),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

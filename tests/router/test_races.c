@@ -334,5 +334,5 @@ int main(void)
 		cmocka_unit_test(any_change_is_safe_under_readers),
 		FIXTURE_TEST(a_writer_inside_a_read_section_never_waits),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -217,5 +217,5 @@ int main(void)
 		cmocka_unit_test(a_feed_can_give_the_buckets),
 		cmocka_unit_test(a_group_keeps_its_number_of_buckets_up_to_the_limit),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

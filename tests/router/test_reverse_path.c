@@ -185,5 +185,5 @@ int main(void)
 		FIXTURE_TEST(a_link_without_an_address_is_loose_only_on_request),
 		cmocka_unit_test(checks_agree_with_a_model_in_random_routers),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

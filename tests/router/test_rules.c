@@ -234,5 +234,5 @@ int main(void)
 		FIXTURE_TEST(a_rule_follows_the_name_and_not_the_link),
 		FIXTURE_TEST(deleting_a_default_rule_takes_effect_at_once),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

@@ -322,5 +322,5 @@ int main(void)
 		cmocka_unit_test(rules_match_every_name_of_a_link_and_of_its_vrf),
 		cmocka_unit_test(batches_agree_with_single_lookups_in_random_vrfs),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

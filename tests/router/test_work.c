@@ -442,5 +442,5 @@ int main(void)
 		cmocka_unit_test(any_change_frees_what_is_due_in_every_table_and_visits_no_other),
 		cmocka_unit_test(small_tables_come_down_to_their_routes_without_a_call),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

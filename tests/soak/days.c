@@ -137,5 +137,5 @@ int main(void)
 		cmocka_unit_test(ipv4_memory_stays_flat),
 		cmocka_unit_test(ipv6_memory_stays_flat),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }

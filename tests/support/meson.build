@@ -1,5 +1,5 @@
 test_includes = include_directories('..')
-test_support_sources = files('allocator.c', 'netns.c', 'prefix.c', 'random.c', 'test.c')
+test_support_sources = files('allocator.c', 'netns.c', 'prefix.c', 'random.c', 'tap.c', 'test.c')
 
 # Tests include these headers as "support/NAME.h".
 test_support_dep = declare_dependency(
@@ -13,6 +13,16 @@ test_support_dep = declare_dependency(
   include_directories: [public_includes, test_includes],
   dependencies: [cmocka_dep, threads_dep],
 )
+
+if not meson.is_cross_build()
+  test(
+    'skips',
+    find_program('test_skips'),
+    args: executable('outcomes', 'outcomes.c', dependencies: test_support_dep),
+    suite: 'support',
+    timeout: 120,
+  )
+endif
 
 # test(NAME, guest, args: [PROGRAM, ...]) runs a program under a kernel that has VRFs and MPLS. The
 # guest's address space has no room for a sanitizer's shadow memory, and it runs only the build

@@ -61,6 +61,5 @@ void netns_enter_or_skip(void)
 	int error = netns_enter();
 	if (!error)
 		return;
-	printf("skipped: cannot make a network namespace: %s\n", strerror(-error));
-	exit(EXIT_SKIP);
+	skip_program("cannot make a network namespace: %s", strerror(-error));
 }

@@ -6,18 +6,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-char *data_path(const char *name)
+char *data_path_or_skip(const char *name)
 {
 	const char *folder = getenv("FIB_DATA_DIR");
 	char *path = NULL;
 	if (!folder || !*folder)
-		return NULL;
+		skip_test("FIB_DATA_DIR is not set");
 	if (asprintf(&path, "%s/%s", folder, name) < 0)
 		abort();
 	if (access(path, R_OK) == 0)
 		return path;
 	free(path);
-	return NULL;
+	skip_test("%s is not in FIB_DATA_DIR", name);
 }
 
 uint64_t env_number(const char *name, uint64_t fallback)

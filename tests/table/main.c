@@ -7,6 +7,7 @@
  * An engine runs its groups, flat on the best path that the CPU has. A path runs flat through the
  * groups in which the path matters. PATTERN picks tests by name, with * and ?.
  */
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -64,28 +65,47 @@ static bool cpu_lacks_path(void)
 	return error == -ENOTSUP && variant.simd > FIB_SIMD_PORTABLE;
 }
 
-int main(int argc, char **argv)
+/* Return: how many of the variant's tests match @pattern. They go to @chosen, unless it is NULL. */
+static size_t choose_tests(const char *pattern, struct CMUnitTest *chosen)
 {
-	if (argc < 3 || argc > 4 || !parse_variant(argv[1], argv[2])) {
-		fprintf(stderr, "usage: %s ENGINE|PATH 4|6 [PATTERN]\n", argv[0]);
-		return EXIT_FAILURE;
-	}
-	if (cpu_lacks_path()) {
-		printf("skipped: this CPU lacks %s\n", argv[1]);
-		return EXIT_SKIP;
-	}
-	if (argc == 4)
-		cmocka_set_test_filter(argv[3]);
-	printf("FIB_TEST_SEED=%llu\n", (unsigned long long)env_number("FIB_TEST_SEED", 0));
-
-	bool has_failed = false;
+	size_t count = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(plan); i++) {
 		const struct group *g = plan[i].group;
 		if ((variant.simd && plan[i].runs_on != EVERY_PATH) ||
 		    (variant.engine != FIB_ENGINE_FLAT && plan[i].runs_on == FLAT_ONLY) ||
 		    (variant.family == AF_INET && plan[i].ipv6_only))
 			continue;
-		has_failed |= _cmocka_run_group_tests(g->name, g->tests, g->count, NULL, NULL) != 0;
+		for (size_t t = 0; t < g->count; t++) {
+			if (fnmatch(pattern, g->tests[t].name, 0) != 0)
+				continue;
+			if (chosen)
+				chosen[count] = g->tests[t];
+			count++;
+		}
 	}
-	return has_failed;
+	return count;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 3 || argc > 4 || !parse_variant(argv[1], argv[2])) {
+		fprintf(stderr, "usage: %s ENGINE|PATH 4|6 [PATTERN]\n", argv[0]);
+		return EXIT_FAILURE;
+	}
+	if (cpu_lacks_path())
+		skip_program("this CPU lacks %s", argv[1]);
+
+	const char *pattern = argc == 4 ? argv[3] : "*";
+	const size_t count = choose_tests(pattern, NULL);
+	if (!count) {
+		fprintf(stderr, "no test matches %s\n", pattern);
+		return EXIT_FAILURE;
+	}
+	fprintf(stderr, "FIB_TEST_SEED=%llu\n", (unsigned long long)env_number("FIB_TEST_SEED", 0));
+
+	struct CMUnitTest *tests = calloc(count, sizeof(*tests));
+	assert_non_null(tests);
+	const int status = tap_run_all(tests, choose_tests(pattern, tests));
+	free(tests);
+	return status;
 }

@@ -39,6 +39,7 @@ foreach variant : ['flat', 'lpc', 'radix', 'portable', 'avx2', 'avx512']
       'table_@0@_ipv@1@'.format(variant, family),
       test_table,
       args: [variant, family],
+      protocol: 'tap',
       suite: 'table',
       timeout: 300,
     )

@@ -12,11 +12,7 @@
 static inline void real_routes_or_skip(struct routefile *file, const char *name, bool keep_changes)
 {
 	char error[ROUTEFILE_ERROR_SIZE];
-	char *path = data_path(name);
-	if (!path) {
-		print_message("%s is not in FIB_DATA_DIR\n", name);
-		skip();
-	}
+	char *path = data_path_or_skip(name);
 	int result = routefile_read(file, path,
 				    &(struct routefile_opts){.keep_changes = keep_changes}, error);
 	free(path);

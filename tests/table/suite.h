@@ -6,7 +6,6 @@
 #include "table/draw.h"
 
 struct group {
-	const char *name;
 	const struct CMUnitTest *tests;
 	size_t count;
 };
@@ -22,7 +21,7 @@ int rig_teardown(void **state);
 
 #define DEFINE_GROUP(name, ...)                                                                    \
 	static const struct CMUnitTest tests[] = {__VA_ARGS__};                                    \
-	const struct group name##_group = {#name, tests, ARRAY_SIZE(tests)}
+	const struct group name##_group = {tests, ARRAY_SIZE(tests)}
 
 extern const struct group arguments_group, batch_group, bulk_group, churn_group, edges_group,
 	growth_group, hosts_group, inline_group, inspect_group, lifetime_group, no_memory_group,

@@ -231,5 +231,5 @@ int main(void)
 		cmocka_unit_test(names_round_trip_in_any_case),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return RUN_TESTS(tests);
 }
