@@ -9,7 +9,7 @@ declare -rA SERVICE=([4]=198.51.100.1 [6]=2001:db8:5::1)
 declare -rA PREFIX=([4]=198.51.100.0/24 [6]=2001:db8:5::/48)
 
 start_daemon() {
-	ip netns exec r "$1" --config_file /run/frr/empty --vty_port 0 --log stdout "${@:2}" \
+	ip netns exec r "$1" --vty_port 0 --log stdout "${@:2}" \
 		>"/run/$1.log" 2>&1 &
 	await test -S "/run/frr/$1.vty"
 }
@@ -49,8 +49,9 @@ build_network() {
 		ip -n $node address add "${SERVICE[6]}" dev lo
 	done
 	install -d -o frr -g frr /run/frr
-	touch /run/frr/empty /run/frr/vtysh.conf
+	touch /run/frr/vtysh.conf
 	mount -t tmpfs lab /var/tmp # the daemons leave crash logs there
+	! command -v mgmtd >/dev/null || start_daemon mgmtd
 	start_daemon zebra -M dplane_fpm_nl
 	start_daemon staticd
 }
