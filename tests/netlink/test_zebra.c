@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The FPM listener against FRR's own zebra and staticd. They run in the test's network namespace,
- * and in a mount namespace whose /run and /var/tmp are empty, so they leave nothing behind.
+ * and in a mount namespace whose folders of FRR's are empty, so they read nothing of the machine's
+ * and leave nothing behind.
  */
 #include <pwd.h>
 #include <sched.h>
@@ -50,13 +51,13 @@ static void stop(pid_t *daemon)
 static void load_config(const char *text)
 {
 	write_file(FOLDER "/lines", text);
-	free(output_of("vtysh --config_dir " FOLDER " -f " FOLDER "/lines"));
+	free(output_of("vtysh -f " FOLDER "/lines"));
 }
 
 /* From FRR 9 on, mgmtd holds the configuration, and the daemons read no files of their own. */
 static void start_frr(struct fixture *f, const char *zebra_config, const char *routes)
 {
-	write_file(FOLDER "/vtysh.conf", "");
+	write_file("/etc/frr/vtysh.conf", "");
 	unlink(FOLDER "/mgmtd.vty");
 	unlink(FOLDER "/zebra.vty");
 	unlink(FOLDER "/staticd.vty");
@@ -192,14 +193,18 @@ static void zebra_is_followed_in_vrfs_and_with_labels(void **state)
 	assert_int_equal(stats_of(f).malformed + stats_of(f).unsupported, 0);
 }
 
+static bool hide(const char *folder)
+{
+	return access(folder, F_OK) != 0 || mount("none", folder, "tmpfs", 0, NULL) == 0;
+}
+
 static bool make_private_folders(void)
 {
 	const struct passwd *user = getpwnam("frr");
 	return user && access(FRR "/zebra", X_OK) == 0 && unshare(CLONE_NEWNS) == 0 &&
-	       mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) == 0 &&
-	       mount("none", "/var/tmp", "tmpfs", 0, NULL) == 0 &&
-	       mount("none", "/run", "tmpfs", 0, NULL) == 0 && mkdir(FOLDER, 0755) == 0 &&
-	       chown(FOLDER, user->pw_uid, user->pw_gid) == 0;
+	       mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) == 0 && hide("/etc/frr") &&
+	       hide("/var/lib/frr") && hide("/var/tmp") && hide("/run") &&
+	       mkdir(FOLDER, 0755) == 0 && chown(FOLDER, user->pw_uid, user->pw_gid) == 0;
 }
 
 #define ZEBRA_TEST(test) cmocka_unit_test_setup_teardown(test, fixture_set_up, stop_frr)

@@ -39,7 +39,7 @@ echoes() {
 }
 
 build_network() {
-	local node
+	local node folder
 	nodes r
 	host 1 r h1
 	host 2 r h2
@@ -50,7 +50,10 @@ build_network() {
 	done
 	install -d -o frr -g frr /run/frr
 	touch /run/frr/vtysh.conf
-	mount -t tmpfs lab /var/tmp # the daemons leave crash logs there
+	# The daemons would read the machine's configuration, and leave state and crash logs behind.
+	for folder in /etc/frr /var/lib/frr /var/tmp; do
+		[[ ! -d $folder ]] || mount -t tmpfs lab $folder
+	done
 	! command -v mgmtd >/dev/null || start_daemon mgmtd
 	start_daemon zebra -M dplane_fpm_nl
 	start_daemon staticd
