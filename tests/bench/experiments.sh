@@ -210,6 +210,16 @@ check_router() {
 	expect "an empty router" 'line("memory when empty") | every(.value > 0 and .at_most == 16384)'
 }
 
+check_forward() {
+	run forward --peers dpdk
+	expect "each set-up over the default, for both families" 'rows(.series == "forward/default") |
+		length == 12 and every(.value > 0 and .at_most >= 2)'
+	expect "the batch of flows too" 'rows(.series == "flows/default") | length == 6 and every(.value > 0)'
+	expect "beside a bare table" 'rows(.series == "forward/flat") | length == 2 and every(.at_most == 2)'
+	[[ $HAVE_DPDK == 0 ]] ||
+		expect "beside DPDK" 'rows(.series == "dpdk/forward") | length == 2 and every(.at_least == 1)'
+}
+
 check_rules() {
 	run rules
 	for name in "default rules"{,", shortcut off"} {10,100,1000}" rules" "1000 rules over 10"; do

@@ -19,6 +19,7 @@ bench_scripts = {
     'bursts',
     'calls',
     'churn',
+    'forward',
     'growth',
     'hosts',
     'linux',

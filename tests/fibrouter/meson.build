@@ -63,7 +63,7 @@ test(
 
 embedding_page = files('../../docs/embedding.md')
 embedding_examples = []
-foreach number, needs : {'1': dependency('liburcu-qsbr'), '2': libfib_netlink_dep}
+foreach number, needs : {'1': [], '2': dependency('liburcu-qsbr'), '3': libfib_netlink_dep}
   embedding_examples += executable(
     'embedding_' + number,
     custom_target(
@@ -74,16 +74,18 @@ foreach number, needs : {'1': dependency('liburcu-qsbr'), '2': libfib_netlink_de
     dependencies: [libfib_dep, needs],
   )
 endforeach
-test(
-  'embedding_flavour',
-  find_program('../docs/run-example'),
-  args: [embedding_page, embedding_examples[0]],
-  suite: 'docs',
-)
+foreach name, at : {'forwarding': 0, 'flavour': 1}
+  test(
+    'embedding_' + name,
+    find_program('../docs/run-example'),
+    args: [embedding_page, embedding_examples[at], (at + 1).to_string()],
+    suite: 'docs',
+  )
+endforeach
 test(
   'embedding_event_loop',
   find_program('event-loop'),
-  args: embedding_examples[1],
+  args: embedding_examples[2],
   suite: 'docs',
   timeout: 180,
 )
