@@ -140,7 +140,7 @@ struct round {
 	bool is_mixed;
 	uint8_t packets[CHUNK];
 	const struct link_rule *rules[CHUNK];
-	uint32_t versions[CHUNK], values[CHUNK];
+	uint32_t versions[CHUNK];
 	const struct fib_table *tables[CHUNK];
 	struct in6_addr dst[CHUNK]; /* or as many IPv4 addresses */
 };
@@ -180,24 +180,25 @@ static uint32_t value_with_source(const struct burst *burst, size_t i,
 	return best_value(table, &flow);
 }
 
-ALWAYS_INLINE void look_round_up(const struct burst *burst, bool v6, struct round *round)
+ALWAYS_INLINE void look_round_up(const struct burst *burst, bool v6, const struct round *round,
+				 uint32_t *values)
 {
 	if (!round->is_mixed && round->tables[0])
-		look_up(round->tables[0], v6, round->dst, round->values, round->count);
+		look_up(round->tables[0], v6, round->dst, values, round->count);
 	else if (v6)
-		fib_lookup6_tables(round->tables, round->dst, round->values, round->count);
+		fib_lookup6_tables(round->tables, round->dst, values, round->count);
 	else
-		fib_lookup4_tables(round->tables, (const void *)round->dst, round->values,
-				   round->count);
+		fib_lookup4_tables(round->tables, (const void *)round->dst, values, round->count);
 	/* The lookups without a source have fetched most of what these need. */
 	for (size_t at = 0; v6 && burst->src && at < round->count; at++)
 		if (needs_source(burst, v6, round->rules[at]->table))
-			round->values[at] = value_with_source(burst, round->packets[at],
-							      round->rules[at]->table);
+			values[at] = value_with_source(burst, round->packets[at],
+						       round->rules[at]->table);
 }
 
 /* Leave open the packets that missed. */
-ALWAYS_INLINE void close_round(struct burst *burst, struct walk *walk, const struct round *round)
+ALWAYS_INLINE void close_round(struct burst *burst, struct walk *walk, const struct round *round,
+			       const uint32_t *values)
 {
 	const struct number_slots *slots = FOLLOW(burst->router->values.slots);
 	const uint32_t *hashes = burst->hashes;
@@ -205,10 +206,10 @@ ALWAYS_INLINE void close_round(struct burst *burst, struct walk *walk, const str
 	uint64_t open = 0;
 	for (size_t at = 0; at < round->count; at++) {
 		const size_t i = round->packets[at];
-		burst->values[i] = round->values[at];
+		burst->values[i] = values[at];
 		const uint32_t result =
 			settle(burst, i, round->rules[at],
-			       choose(slots, round->values[at], hashes ? &hashes[i] : NULL));
+			       choose(slots, values[at], hashes ? &hashes[i] : NULL));
 		give(burst, i, result);
 		walk->misses[miss_count] =
 			(struct table_version){round->rules[at]->table, round->versions[at]};
@@ -223,25 +224,24 @@ ALWAYS_INLINE void finish_walk(struct burst *burst, bool v6, struct walk *walk)
 {
 	const uint64_t walkers = walk->open;
 	struct round round;
-	uint32_t changes = 0;
+	uint32_t values[CHUNK], changes = 0;
 	while (walk->open && walk->miss_count <= MAX_MISSES - CHUNK) {
 		open_round(burst, v6, walk, &round);
 		if (round.count)
-			look_round_up(burst, v6, &round);
-		close_round(burst, walk, &round);
+			look_round_up(burst, v6, &round, values);
+		close_round(burst, walk, &round, values);
 	}
 	for (size_t at = 0; at < walk->miss_count; at++)
 		changes |= FOLLOW(walk->misses[at].table->version) ^ walk->misses[at].version;
 	burst->unresolved |= changes ? walkers : walk->open;
 }
 
-/* With the same rules for all packets, or NULL if @walk has each one's. */
-ALWAYS_INLINE void walk_all(struct burst *burst, bool v6, struct walk *walk,
-			    const struct link_rules *same)
+/* @walk has each packet's rules. */
+ALWAYS_INLINE void walk_all(struct burst *burst, bool v6, struct walk *walk)
 {
 	const struct screen screen = screen_of(burst->router, v6);
 	for (size_t i = 0; i < burst->count; i++) {
-		const struct link_rules *rules = same ? same : walk->rules[i];
+		const struct link_rules *rules = walk->rules[i];
 		start_walk(burst, v6, walk, i, rules, skipped_by(screen, v6, burst, i, rules));
 	}
 	finish_walk(burst, v6, walk);
@@ -254,10 +254,11 @@ ALWAYS_INLINE void walk_rest(struct burst *burst, bool v6, struct walk *walk,
 	const struct link_rule *lead = &rules->at[rules->lead];
 	const uint32_t tried = rules->local | ((UINT32_C(2) << rules->lead) - 1);
 	const struct screen screen = screen_of(burst->router, v6);
+	const uint32_t least_unsettled = lead->suppression ? 0 : RESULT_MISS;
 	uint64_t rest = 0;
 	for (size_t i = 0; i < burst->count; i++)
-		rest |= (uint64_t)(burst->results[i] >= RESULT_MISS) << i;
-	for (rest = lead->suppression ? first_bits(burst->count) : rest; rest;) {
+		rest |= (uint64_t)(burst->results[i] >= least_unsettled) << i;
+	while (rest) {
 		const unsigned int i = take_bit(&rest);
 		if (burst->results[i] & IS_PREMATURE) {
 			start_walk(burst, v6, walk, i, rules,
@@ -279,10 +280,9 @@ ALWAYS_INLINE void walk_rest(struct burst *burst, bool v6, struct walk *walk,
 
 /* Separate functions, so that the usual burst does not pay for their frames. */
 #define DEFINE_WALKS(n, v6)                                                                        \
-	static NOINLINE void walk_all##n(struct burst *burst, struct walk *walk,                   \
-					 const struct link_rules *same)                            \
+	static NOINLINE void walk_all##n(struct burst *burst, struct walk *walk)                   \
 	{                                                                                          \
-		walk_all(burst, v6, walk, same);                                                   \
+		walk_all(burst, v6, walk);                                                         \
 	}                                                                                          \
 	static NOINLINE void walk_rest##n(struct burst *burst, struct walk *walk,                  \
 					  const struct link_rules *rules, const uint32_t *version) \
@@ -328,8 +328,9 @@ ALWAYS_INLINE bool follow_lead(struct burst *burst, bool v6, struct walk *walk,
 {
 	if (rules->lead == NO_LEAD)
 		return false;
+	const uint64_t whole = first_bits(burst->count);
 	const uint64_t guarded = rules->guards ? guarded_packets(burst, v6, rules) : 0;
-	if (guarded >= first_bits(burst->count))
+	if (guarded >= whole)
 		return false;
 	const struct link_rule *lead = &rules->at[rules->lead];
 	/* Main's version moves with each route of a feed, so usual bursts do not read it. */
@@ -347,12 +348,12 @@ ALWAYS_INLINE bool follow_lead(struct burst *burst, bool v6, struct walk *walk,
 		(v6 ? walk_rest6 : walk_rest4)(burst, walk, rules, is_last ? NULL : &version);
 	/* A table that has come since could have taken a route over from the lead. */
 	if (is_last && all >= RESULT_MISS && !lead_is_last(rules))
-		burst->unresolved = first_bits(burst->count);
+		burst->unresolved = whole;
 	return true;
 }
 
-/* Return: the rules of all packets if they are the same. Otherwise each one's are in @walk. */
-static const struct link_rules *find_rules(const struct burst *burst, bool v6, struct walk *walk)
+/* Return: whether the packets' rules differ. If not, @walk may have only those of the first. */
+static bool find_rules(const struct burst *burst, bool v6, struct walk *walk)
 {
 	const struct fib_router *router = burst->router;
 	const struct link_rules *rules =
@@ -365,7 +366,7 @@ static const struct link_rules *find_rules(const struct burst *burst, bool v6, s
 		walk->rules[i] = rules;
 		is_mixed |= rules != walk->rules[0];
 	}
-	return is_mixed ? NULL : rules;
+	return is_mixed;
 }
 
 /* Most packets that need full resolution end in main, so overlap their misses there. */
@@ -384,17 +385,21 @@ ALWAYS_INLINE void select_routes(struct burst *burst, bool v6)
 	const struct family_state *family = &router->families[v6];
 	const struct router_table *local = family->standard[TABLE_LOCAL];
 	const uint32_t epoch = FOLLOW(router->epoch), local_version = FOLLOW(local->version);
+	const uint64_t whole = first_bits(burst->count);
 	struct walk walk;
 	burst->unresolved = burst->with_mtu = walk.open = walk.miss_count = 0;
-	const struct link_rules *rules = FOLLOW(family->ruled_links) ? find_rules(burst, v6, &walk)
-								     : FOLLOW(family->usual_rules);
-	if (!rules || !follow_lead(burst, v6, &walk, rules)) {
-		(v6 ? walk_all6 : walk_all4)(burst, &walk, rules);
+	walk.rules[0] = FOLLOW(family->usual_rules);
+	const bool is_mixed = FOLLOW(family->ruled_links) && find_rules(burst, v6, &walk);
+	const struct link_rules *rules = walk.rules[0];
+	if (is_mixed || !follow_lead(burst, v6, &walk, rules)) {
+		for (size_t i = 1; !is_mixed && i < burst->count; i++)
+			walk.rules[i] = rules;
+		(v6 ? walk_all6 : walk_all4)(burst, &walk);
 		if (unlikely(burst->unresolved))
 			warm_main(burst, v6);
 	}
 	if (unlikely(local_version != FOLLOW(local->version) || epoch != FOLLOW(router->epoch)))
-		burst->unresolved = first_bits(burst->count);
+		burst->unresolved = whole;
 	for (uint64_t set = burst->unresolved; unlikely(set);)
 		burst->results[take_bit(&set)] = RESULT_UNRESOLVED;
 }

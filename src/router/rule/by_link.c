@@ -337,8 +337,8 @@ static void follow_rule(struct fib_router *router, const struct rule *rule, uint
 
 void fib__by_link_add(struct fib_router *router, struct rule *rule)
 {
-	struct cds_list_head *head = list_for(router, rule), *before = head ? head->prev : NULL;
 	rule->serial = ++router->last_rule_serial;
+	struct cds_list_head *head = list_for(router, rule), *before = head ? head->prev : NULL;
 	while (before != head && runs_before(rule, CONTAINER_OF(before, struct rule, in_list)))
 		before = before->prev;
 	CDS_INIT_LIST_HEAD(&rule->in_list);
