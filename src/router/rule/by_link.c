@@ -113,7 +113,7 @@ static bool action_of(const struct rules_draft *draft, const struct rule *rule,
 	if (action != FIB_ACTION_LOOKUP) {
 		*out = action == FIB_ACTION_GOTO ? resolve_in_full
 						 : (struct link_rule){.result = action};
-		return action != FIB_ACTION_NOP;
+		return true;
 	}
 	*out = (struct link_rule){.table = rule->table || !vrf ? rule->table
 							       : vrf->tables[draft->v6],
@@ -311,10 +311,12 @@ void fib__by_link_follow(struct fib_router *router, struct link *link)
 	renew_with_members(router, link, true);
 }
 
-/* NULL for a rule that no packet of a burst matches, as they have no output link. */
+/* NULL for a rule that does nothing, or needs an output link, which no packet of a burst has. */
 static struct cds_list_head *list_for(struct fib_router *router, const struct rule *rule)
 {
 	const bool v6 = rule->policy.family == AF_INET6;
+	if (rule->policy.action == FIB_ACTION_NOP)
+		return NULL;
 	if (is_inverted(rule) || (!rule->iif && !rule->oif))
 		return &router->common_rules[v6];
 	return rule->oif ? NULL : &rule->iif->rules[v6];
