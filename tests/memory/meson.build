@@ -4,7 +4,7 @@ if is_variable('routefile_dep')
     executable('test_kernel_memory', 'test_kernel_memory.c', dependencies: [table_rig_dep, routefile_dep]),
     env: test_env,
     protocol: 'tap',
-    suite: 'memory',
+    suite: ['memory', 'scale'],
     timeout: 300,
   )
 endif

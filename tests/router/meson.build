@@ -9,6 +9,7 @@ router_fixture_dep = declare_dependency(
   dependencies: [batch_dep, test_support_dep],
 )
 
+further_suites = {'limits': 'scale', 'locals': 'torture', 'races': 'torture'}
 foreach name : [
   'cases',
   'encap',
@@ -30,7 +31,7 @@ foreach name : [
     'router_' + name,
     executable('test_router_' + name, 'test_' + name + '.c', dependencies: router_fixture_dep),
     protocol: 'tap',
-    suite: name in ['locals', 'races'] ? ['router', 'torture'] : 'router',
+    suite: ['router', further_suites.get(name, [])],
     timeout: 300,
   )
 endforeach

@@ -41,6 +41,7 @@ foreach variant : ['flat', 'lpc', 'radix', 'portable', 'avx2', 'avx512']
       args: [variant, family],
       protocol: 'tap',
       suite: 'table',
+      priority: variant == 'flat' ? 1 : 0, # the longest go first
       timeout: 300,
     )
   endforeach
