@@ -77,7 +77,9 @@ static void describe(void *ctx, size_t i, struct fib_flow *flow)
 	const struct fib_flow *whole = &((const struct trial *)ctx)->flows[i];
 	flow->tos = whole->tos;
 	flow->ip_protocol = whole->ip_protocol;
+	flow->sport = whole->sport;
 	flow->dport = whole->dport;
+	flow->uid = whole->uid;
 	flow->label = whole->label;
 }
 
@@ -180,9 +182,34 @@ static void draw_trial(struct trial *trial, struct rng *rng, uint8_t family, uin
 		if (trial->has_rest) {
 			flow->tos = drawn.tos;
 			flow->ip_protocol = drawn.ip_protocol;
-			flow->dport = drawn.dport;
+			flow->sport = (uint16_t)rng_below(rng, 10);
+			flow->dport =
+				rng_one_in(rng, 2) ? drawn.dport : (uint16_t)rng_below(rng, 10);
+			flow->uid = rng_below(rng, 10);
 			flow->label = rng_below(rng, 4);
 		}
+	}
+}
+
+static struct fib_range draw_range(struct rng *rng)
+{
+	const uint32_t first = 1 + rng_below(rng, 6);
+	return (struct fib_range){first, first + rng_below(rng, 4)};
+}
+
+static void draw_flow_selectors(struct rng *rng, const struct fib_flow *flow,
+				struct fib_policy *rule)
+{
+	rule->ip_protocol = rng_one_in(rng, 3) ? flow->ip_protocol : 0;
+	rule->tos = rng_one_in(rng, 4) ? flow->tos & 0x1c : 0;
+	if (rng_one_in(rng, 3))
+		rule->sports = draw_range(rng);
+	if (rng_one_in(rng, 3))
+		rule->dports = draw_range(rng);
+	if (rng_one_in(rng, 4)) {
+		rule->uids =
+			rng_one_in(rng, 4) ? (struct fib_range){0, UINT32_MAX} : draw_range(rng);
+		rule->flags |= FIB_POLICY_UIDS;
 	}
 }
 
@@ -210,6 +237,8 @@ static struct fib_policy draw_rule(struct rng *rng, uint8_t family)
 		rule.to = (struct fib_prefix){.addr.v6 = flow.dst.v6,
 					      .len = (uint8_t)rng_below(rng, bits + 1U),
 					      .family = family};
+	if (rng_one_in(rng, 2))
+		draw_flow_selectors(rng, &flow, &rule);
 	return rule;
 }
 
@@ -317,6 +346,8 @@ static void the_usual_rules_need_no_full_resolution(void **state)
 		 "route add default dev eth3 table 100", "route add default dev eth2"},
 		{"rule add iif eth1 table 100", "rule add iif eth2 prohibit",
 		 "route add throw default table 100"},
+		{"rule add ipproto tcp dport 179 table 100", "rule add sport 1000-1999 prohibit",
+		 "rule add uidrange 500-600 table 100", "rule add not tos 0x10 table 100"},
 		{"link set eth2 master red", "link set eth3 master red",
 		 "route add unreachable default table 10"},
 	};

@@ -40,6 +40,13 @@ ALWAYS_INLINE uint32_t choose(const struct number_slots *slots, uint32_t value,
 	return hash || choices->count == 1 ? result : RESULT_BY_ATTRS;
 }
 
+static uint32_t hash_of(const struct burst *burst, size_t i)
+{
+	struct fib_flow room;
+	return burst->hashes ? burst->hashes[i]
+			     : fib__flow_hash(burst->router, burst->flow_of(burst, i, &room));
+}
+
 static uint32_t result_of_route(struct burst *burst, size_t i, const struct route_attrs *attrs)
 {
 	const struct fib_router *router = burst->router;
@@ -57,9 +64,7 @@ static uint32_t result_of_route(struct burst *burst, size_t i, const struct rout
 		return RESULT_UNRESOLVED;
 	const struct adjacency *adjacency = FOLLOW(attrs->nexthop->only);
 	if (!adjacency)
-		adjacency = fib__pick_by_hash(FOLLOW(attrs->nexthop->paths),
-					      burst->hashes ? burst->hashes[i]
-							    : burst->hash_of(burst, i));
+		adjacency = fib__pick_by_hash(FOLLOW(attrs->nexthop->paths), hash_of(burst, i));
 	if (!adjacency || adjacency->decision.error)
 		return RESULT_UNRESOLVED;
 	if (attrs->type != FIB_TYPE_UNICAST)
@@ -105,6 +110,14 @@ ALWAYS_INLINE uint32_t rules_for(const struct burst *burst, bool v6, size_t i,
 		memcpy(&words[WORD_SRC], nth_address(burst->src, i, v6), address_bytes(v6));
 	if (burst->marks)
 		words[WORD_MARK] = burst->marks[i];
+	if (unlikely(rules->needs_flows)) {
+		struct fib_flow room;
+		const struct fib_flow *flow = burst->flow_of(burst, i, &room);
+		words[WORD_CLASS] = class_of(flow);
+		words[WORD_SPORT] = flow->sport;
+		words[WORD_DPORT] = flow->dport;
+		words[WORD_UID] = flow->uid;
+	}
 	return rules_that_apply(rules, words);
 }
 

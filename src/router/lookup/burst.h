@@ -20,8 +20,9 @@ struct burst {
 	const void *src;
 	const uint32_t *marks, *iifs, *hashes;
 	uint32_t iif;
-	/* Without @hashes, it is asked for those that are needed. */
-	uint32_t (*hash_of)(const struct burst *burst, size_t i);
+	/* For a hash that is not in @hashes, or a rule's test. The flow may be put in @room. */
+	const struct fib_flow *(*flow_of)(const struct burst *burst, size_t i,
+					  struct fib_flow *room);
 
 	/* Out: as fib_router_forward4() gives them. */
 	uint32_t *results;

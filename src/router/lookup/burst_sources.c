@@ -65,6 +65,20 @@ static uint64_t entering_vrfs(const struct burst *burst)
 	return entering;
 }
 
+/* A burst turned round. Those whose way back needs their whole flow are left to the caller. */
+struct way_back {
+	struct burst burst;
+	uint64_t *unknown;
+};
+
+static const struct fib_flow *unknown_flow(const struct burst *burst, size_t i,
+					   struct fib_flow *room)
+{
+	*CONTAINER_OF(burst, const struct way_back, burst)->unknown |= UINT64_C(1) << i;
+	*room = (struct fib_flow){0};
+	return room;
+}
+
 uint64_t fib__burst_doubtful_sources(const struct burst *burst, bool v6, enum fib_rpf mode)
 {
 	static const uint32_t any_hashes[CHUNK];
@@ -82,14 +96,17 @@ uint64_t fib__burst_doubtful_sources(const struct burst *burst, bool v6, enum fi
 	/* The way back has the rules of the way in, unless they go by its link or its mark. */
 	if (left && !burst->marks && !FOLLOW(router->families[v6].named_rules)) {
 		uint32_t results[CHUNK];
-		struct burst back;
-		memcpy(&back, burst, offsetof(struct burst, results));
-		back.dst = burst->src;
-		back.src = burst->dst;
-		back.hashes = any_hashes;
-		back.results = results;
-		burst_select(&back, v6);
-		left &= ~plainly_passing(&back, lenient);
+		uint64_t unknown = 0;
+		struct way_back back;
+		memcpy(&back.burst, burst, offsetof(struct burst, results));
+		back.burst.dst = burst->src;
+		back.burst.src = burst->dst;
+		back.burst.hashes = any_hashes;
+		back.burst.flow_of = unknown_flow;
+		back.burst.results = results;
+		back.unknown = &unknown;
+		burst_select(&back.burst, v6);
+		left &= unknown | ~plainly_passing(&back.burst, lenient);
 	}
 	return epoch == FOLLOW(router->epoch) ? doubtful | left : all;
 }

@@ -27,10 +27,11 @@ struct flow_burst {
 	struct in6_addr dst[CHUNK], src[CHUNK]; /* or as many IPv4 addresses */
 };
 
-static uint32_t hash_of_flow(const struct burst *burst, size_t i)
+static const struct fib_flow *flow_at(const struct burst *burst, size_t i, struct fib_flow *room)
 {
 	const struct flow_burst *whole = CONTAINER_OF(burst, const struct flow_burst, burst);
-	return fib__flow_hash(burst->router, &whole->flows[whole->places[i]]);
+	(void)room;
+	return &whole->flows[whole->places[i]];
 }
 
 /* A link that has the same rules as @flow, which names its VRF or its way out; 0 if none has. */
@@ -77,7 +78,7 @@ ALWAYS_INLINE uint64_t gather_flows(struct flow_burst *whole, const struct fib_r
 	whole->burst.marks = whole->marks;
 	whole->burst.iifs = whole->iifs;
 	whole->burst.hashes = flags ? whole->hashes : NULL;
-	whole->burst.hash_of = hash_of_flow;
+	whole->burst.flow_of = flow_at;
 	whole->burst.results = whole->results;
 	return taken;
 }

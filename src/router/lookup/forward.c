@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The forwarding calls: a burst, full resolution for what it leaves, and the check of sources. */
 #include "router/lookup/burst_sources.h"
-#include "router/lookup/multipath.h"
 #include "router/lookup/resolve.h"
 
 /* Routes that lead from VRF to VRF more often than this are taken for a loop. */
@@ -36,11 +35,11 @@ static struct fib_flow flow_of(const struct packet_burst *packets, size_t i)
 	return flow;
 }
 
-static uint32_t hash_of_packet(const struct burst *burst, size_t i)
+static const struct fib_flow *flow_of_packet(const struct burst *burst, size_t i,
+					     struct fib_flow *room)
 {
-	const struct fib_flow flow =
-		flow_of(CONTAINER_OF(burst, const struct packet_burst, burst), i);
-	return fib__flow_hash(burst->router, &flow);
+	*room = flow_of(CONTAINER_OF(burst, const struct packet_burst, burst), i);
+	return room;
 }
 
 static bool leaks(const struct fib_decision *decision)
@@ -144,7 +143,7 @@ ALWAYS_INLINE void forward(const struct fib_router *router, bool v6, const void 
 	packets.v6 = v6;
 	burst->router = router;
 	burst->iif = given->iif;
-	burst->hash_of = hash_of_packet;
+	burst->flow_of = flow_of_packet;
 	read_section_enter(router->flavor);
 	for (size_t first = 0; first < n; first += CHUNK) {
 		uint32_t *mtus = given->mtus ? given->mtus + first : NULL;

@@ -24,15 +24,37 @@ struct link_rule {
 };
 
 /* The words of a packet that rules test here. */
-enum packet_word { WORD_DST = 0, WORD_SRC = 4, WORD_MARK = 8, PACKET_WORDS };
+enum packet_word {
+	WORD_DST = 0,
+	WORD_SRC = 4,
+	WORD_MARK = 8,
+	/* A burst has no arrays of these, and asks for the packet's whole flow. */
+	WORD_CLASS,
+	WORD_SPORT,
+	WORD_DPORT,
+	WORD_UID,
+	PACKET_WORDS
+};
+
+ALWAYS_INLINE uint32_t class_of(const struct fib_flow *flow)
+{
+	return (uint32_t)flow->ip_protocol << 8 | flow->tos;
+}
 
 typedef uint32_t test_lanes __attribute__((vector_size(16), aligned(8)));
 
+typedef int32_t signed_lanes __attribute__((vector_size(16)));
+
+#define SIGN_BIT (UINT32_C(1) << 31)
+
 enum { TEST_LANES = sizeof(test_lanes) / sizeof(uint32_t) };
 
-/* Tests of one word, for several rules at once. A lane that is not in use has no rule's bit. */
+/*
+ * Whether one word, masked, is in a range, for several rules at once. A lane that is not in use has
+ * no rule's bit. SSE2 compares only signed numbers, so @first and @span have SIGN_BIT flipped.
+ */
 struct word_test {
-	test_lanes mask, value, bit;
+	test_lanes mask, first, span, bit;
 	uint32_t word, used;
 };
 
@@ -44,6 +66,7 @@ struct link_rules {
 	uint8_t count, test_count;
 	/* Unless NO_LEAD, the first rule without tests but for local's. It looks a table up. */
 	uint8_t lead;
+	bool needs_flows;   /* some test is of WORD_CLASS or a later word */
 	bool ends_as_usual; /* nothing but table default follows the lead */
 };
 
@@ -79,8 +102,10 @@ ALWAYS_INLINE uint32_t rules_that_apply(const struct link_rules *rules,
 	test_lanes failed = {0};
 	uint64_t halves[2];
 	for (const struct word_test *test = rules->tests; test < rules->tests + rules->test_count;
-	     test++)
-		failed |= test->bit & (test_lanes)((test->mask & words[test->word]) != test->value);
+	     test++) {
+		const test_lanes offset = (test->mask & words[test->word]) - test->first;
+		failed |= test->bit & (test_lanes)((signed_lanes)offset > (signed_lanes)test->span);
+	}
 	memcpy(halves, &failed, sizeof(halves));
 	halves[0] |= halves[1];
 	return ~(uint32_t)(halves[0] | halves[0] >> 32) ^ rules->inverted;

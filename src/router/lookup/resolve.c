@@ -6,6 +6,7 @@
  */
 #include "router/lookup/resolve.h"
 
+#include "router/lookup/local_filter.h"
 #include "router/lookup/multipath.h"
 #include "router/lookup/rule_scan.h"
 #include "router/lookup/table_reads.h"
@@ -91,11 +92,20 @@ static bool search_store(struct table_search *search, const struct router_table 
 	return true;
 }
 
+static bool is_screened_out(const struct fib_router *router, const struct router_table *table,
+			    const struct fib_flow *flow)
+{
+	const bool v6 = flow->family == AF_INET6;
+	return table->node.key == FIB_RT_LOCAL && router->compiles_by_link &&
+	       !may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr);
+}
+
 static uint32_t value_in(const struct flow_query *query, const struct router_table *table)
 {
 	if (query->reads)
 		table_reads_add(query->reads, query->router, table, FOLLOW(table->version));
-	return best_value(table, query->flow);
+	return is_screened_out(query->router, table, query->flow) ? FIB_MISS
+								  : best_value(table, query->flow);
 }
 
 /*

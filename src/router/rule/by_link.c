@@ -52,20 +52,12 @@ static bool suits_link(const struct rule *rule, const struct link *link)
 	       (!(rule->policy.flags & FIB_POLICY_IIF_DETACHED) || named->name == rule->iif);
 }
 
-/* Whether @rule selects by something that a burst does not have. */
-static bool needs_flow(const struct fib_policy *policy)
-{
-	return policy->tos_mask || policy->ip_protocol || policy->sports.last ||
-	       policy->dports.last || (policy->flags & FIB_POLICY_UIDS);
-}
-
+/* The test is for the rule that is added next. */
 static void add_test(struct rules_draft *draft, enum packet_word word, uint32_t mask,
-		     uint32_t value)
+		     struct fib_range range)
 {
 	const uint32_t bit = UINT32_C(1) << draft->rules.count;
 	struct word_test *test = draft->tests, *end = test + draft->rules.test_count;
-	if (!mask)
-		return;
 	while (test < end && (test->word != word || test->used == TEST_LANES))
 		test++;
 	if (test == end) {
@@ -73,27 +65,44 @@ static void add_test(struct rules_draft *draft, enum packet_word word, uint32_t 
 		draft->rules.test_count++;
 	}
 	test->mask[test->used] = mask;
-	test->value[test->used] = value;
+	test->first[test->used] = range.first ^ SIGN_BIT;
+	test->span[test->used] = (range.last - range.first) ^ SIGN_BIT;
 	test->bit[test->used++] = bit;
 	draft->conditional |= bit;
+	draft->rules.needs_flows |= word >= WORD_CLASS;
+}
+
+static void add_equality(struct rules_draft *draft, enum packet_word word, uint32_t mask,
+			 uint32_t value)
+{
+	if (mask)
+		add_test(draft, word, mask, (struct fib_range){value & mask, value & mask});
 }
 
 static bool has_tests(const struct fib_policy *policy)
 {
-	return policy->from.len || policy->to.len || policy->mark_mask;
+	return policy->from.len || policy->to.len || policy->mark_mask || policy->tos_mask ||
+	       policy->ip_protocol || policy->sports.last || policy->dports.last ||
+	       (policy->flags & FIB_POLICY_UIDS);
 }
 
-/* They are for the rule that is added next. */
 static void add_tests(struct rules_draft *draft, const struct rule *rule)
 {
 	const struct fib_flow *mask = &rule->mask.flow, *value = &rule->value.flow;
 	for (unsigned int i = 0; i < 4; i++) {
-		add_test(draft, WORD_DST + i, mask->dst.v6.s6_addr32[i],
-			 value->dst.v6.s6_addr32[i]);
-		add_test(draft, WORD_SRC + i, mask->src.v6.s6_addr32[i],
-			 value->src.v6.s6_addr32[i]);
+		add_equality(draft, WORD_DST + i, mask->dst.v6.s6_addr32[i],
+			     value->dst.v6.s6_addr32[i]);
+		add_equality(draft, WORD_SRC + i, mask->src.v6.s6_addr32[i],
+			     value->src.v6.s6_addr32[i]);
 	}
-	add_test(draft, WORD_MARK, mask->mark, value->mark);
+	add_equality(draft, WORD_MARK, mask->mark, value->mark);
+	add_equality(draft, WORD_CLASS, class_of(mask), class_of(value));
+	if (rule->policy.sports.last)
+		add_test(draft, WORD_SPORT, UINT32_MAX, rule->sports);
+	if (rule->policy.dports.last)
+		add_test(draft, WORD_DPORT, UINT32_MAX, rule->dports);
+	if (rule->policy.flags & FIB_POLICY_UIDS)
+		add_test(draft, WORD_UID, UINT32_MAX, rule->uids);
 	draft->rules.inverted |= (uint32_t)is_inverted(rule) << draft->rules.count;
 }
 
@@ -126,18 +135,15 @@ static bool add_rule(struct rules_draft *draft, const struct rule *rule)
 {
 	const struct fib_policy *policy = &rule->policy;
 	const bool suits = suits_link(rule, draft->link);
-	const bool varies = suits && (has_tests(policy) || needs_flow(policy));
+	const bool varies = suits && has_tests(policy);
 	const uint32_t bit = UINT32_C(1) << draft->rules.count;
 	struct link_rule action;
 	if ((!varies && suits == is_inverted(rule)) || !action_of(draft, rule, &action))
 		return true;
-	if (draft->rules.count == MAX_LINK_RULES - 1 ||
-	    (varies && needs_flow(policy) && is_inverted(rule))) {
+	if (draft->rules.count == MAX_LINK_RULES - 1)
 		action = resolve_in_full;
-	} else if (varies) {
+	else if (varies)
 		add_tests(draft, rule);
-		action = needs_flow(policy) ? resolve_in_full : action;
-	}
 	if (action.table && action.table->node.key == FIB_RT_LOCAL)
 		draft->rules.local |= bit;
 	draft->at[draft->rules.count++] = action;
@@ -214,7 +220,7 @@ static void find_lead(struct rules_draft *draft)
 	rules->ends_as_usual = !next->table && next->result == FIB_TYPE_NONE;
 }
 
-/* Return: false if the link has too many names that rules use. */
+/* Return: false if the link has too many names that rules use, or too many rules and no lead. */
 static bool fill_draft(const struct fib_router *router, struct rules_draft *draft)
 {
 	const struct link *link = draft->link;
@@ -229,7 +235,7 @@ static bool fill_draft(const struct fib_router *router, struct rules_draft *draf
 	if (!rule)
 		draft->at[draft->rules.count++] = (struct link_rule){.result = FIB_TYPE_NONE};
 	find_lead(draft);
-	return true;
+	return draft->rules.count < MAX_LINK_RULES || draft->rules.lead != NO_LEAD;
 }
 
 static size_t rules_size(const struct link_rules *rules)
