@@ -253,7 +253,7 @@ ALWAYS_INLINE void finish_walk(struct burst *burst, bool v6, struct walk *walk)
 ALWAYS_INLINE void walk_all(struct burst *burst, bool v6, struct walk *walk)
 {
 	const struct screen screen = screen_of(burst->router, v6);
-	for (size_t i = 0; i < burst->count; i++) {
+	for (size_t i = 0, count = burst->count; i < count; i++) {
 		const struct link_rules *rules = walk->rules[i];
 		start_walk(burst, v6, walk, i, rules, skipped_by(screen, v6, burst, i, rules));
 	}
