@@ -21,9 +21,8 @@ const struct study studies[STUDIES] = {
 		"threads",
 		"Do readers slow one another down?",
 		"Michal Kubeček measured Linux 4.4. Behind a reader-writer lock, a lookup went "
-		"from "
-		"1,402 ns on one thread to 23,185 ns on 24. Under RCU it stayed near 190 ns. Here "
-		"radix is under RCU.",
+		"from 1,402 ns on one thread to 23,185 ns on 24. Under RCU it stayed near 190 ns. "
+		"Here radix is under RCU.",
 		.input = ", 1000 routes",
 		.series = "radix+rwlock",
 		.answers = {{"time", "single, time per lookup", {lock_series, .is_linear = true}}},

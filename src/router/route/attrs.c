@@ -33,8 +33,7 @@ struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *pos
 	return attrs;
 }
 
-/* Bursts go from the value of a plain route without an MTU straight to the choices of its next hop.
- */
+/* Bursts go from the value of a plain route with no MTU straight to its next hop's choices. */
 static void lead_to_choices(struct fib_router *router, const struct route_attrs *attrs)
 {
 	static const struct choices *const by_attrs = &fib__by_attrs.choices;

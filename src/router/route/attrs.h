@@ -40,10 +40,10 @@ void fib__attrs_forget_source(struct fib_router *router, struct route_attrs *att
 /* The next in use from *@position, which starts at 0; NULL at the end. */
 struct route_attrs *fib__attrs_next(const struct fib_router *router, size_t *position);
 
-/* Free all, whatever their references. */
 /* Set @has_peer. */
 void fib__attrs_note_peer(struct fib_router *router, struct route_attrs *attrs);
 
+/* Free all, whatever their references. */
 void fib__attrs_destroy(struct fib_router *router);
 
 #endif
