@@ -209,6 +209,15 @@ void codes_lay_out(struct codes *codes, size_t keyed_codes, size_t prefixes, uns
 					  (uint32_t)(spare[range] * room / wanted);
 }
 
+bool codes_fill_width(const struct codes *codes)
+{
+	size_t dealt = 0;
+
+	for (enum code_range range = 0; range < CODE_RANGES; range++)
+		dealt += codes->dealt[range];
+	return dealt > codes_in_width(codes->width) / 16 * 15;
+}
+
 size_t codes_dictionary_bytes(const struct codes *codes)
 {
 	return dictionary_places(codes) * sizeof(struct code_entry);

@@ -39,6 +39,10 @@ int codes_renew(struct codes *codes, struct heap *heap, const struct codes *old,
 void codes_lay_out(struct codes *codes, size_t keyed_codes, size_t prefixes,
 		   unsigned int min_width);
 
+/* Whether nearly all the codes that the slots can hold are dealt. */
+#define codes_fill_width FAMILY(codes_fill_width)
+bool codes_fill_width(const struct codes *codes);
+
 #define codes_dictionary_bytes FAMILY(codes_dictionary_bytes)
 size_t codes_dictionary_bytes(const struct codes *codes);
 

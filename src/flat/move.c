@@ -164,13 +164,17 @@ static int copy_index(const struct flat *flat, struct flat *next, const struct e
 	return err;
 }
 
-/* Whether codes come and go so fast that wider slots are cheaper than frequent moves. */
+/*
+ * Whether wider slots are cheaper than frequent moves: codes come and go fast, or each move finds
+ * fewer of them left.
+ */
 static bool is_churning(const struct flat *flat)
 {
 	const size_t dead = flat->codes.dead + flat->used.keyed_codes -
 			    MIN(flat->used.keyed_codes, flat->live.keyed_codes);
 
-	return dead && flat->changes < prefix_count(flat) / PREFIXES_PER_CHANGE;
+	return (dead || codes_fill_width(&flat->codes)) &&
+	       flat->changes < prefix_count(flat) / PREFIXES_PER_CHANGE;
 }
 
 static int move_index(struct flat *flat, const struct extent *more, uint64_t incoming,

@@ -71,6 +71,28 @@ static void fresh_next_hops_cost_a_constant_each(void **state)
 	}
 }
 
+static void last_codes_of_a_width_take_few_moves(void **state)
+{
+	enum { LOADED = 64000, COUNT = 66000 };
+	struct rig *rig = *state;
+	struct fib_route *routes = calloc(COUNT, sizeof(*routes));
+	size_t moves = 0;
+	assert_non_null(routes);
+	for (uint32_t i = 0; i < COUNT; i++)
+		routes[i] = subscriber(rig, i, i);
+	assert_int_equal(fib_add_bulk(rig->table, routes, LOADED, NULL), 0);
+	for (uint32_t i = LOADED; i < COUNT; i++) {
+		const size_t before = rig->allocator.allocated_bytes;
+		const size_t index = memory_of(rig->table).index;
+		assert_int_equal(fib_add(rig->table, &routes[i]), 0);
+		moves += index && rig->allocator.allocated_bytes - before > index / 2;
+	}
+	assert_in_range(moves, 0, 3);
+	for (uint32_t i = 0; i < COUNT; i++)
+		assert_int_equal(lookup(rig->table, &routes[i].dst), i);
+	free(routes);
+}
+
 static void cover_of_many_hosts_flaps_without_a_new_index(void **state)
 {
 	struct rig *rig = *state;
@@ -195,6 +217,7 @@ static void hook_and_callers_allocator_wait_for_a_call(void **state)
 
 DEFINE_GROUP(growth, RIG_TEST(peak_is_near_the_final_size_in_any_order),
 	     RIG_TEST(fresh_next_hops_cost_a_constant_each),
+	     RIG_TEST(last_codes_of_a_width_take_few_moves),
 	     RIG_TEST(cover_of_many_hosts_flaps_without_a_new_index),
 	     RIG_TEST(long_runs_of_metrics_match_the_model),
 	     RIG_TEST(half_a_million_metrics_of_one_prefix_come_and_go),
