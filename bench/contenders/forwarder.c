@@ -132,8 +132,7 @@ static void fetch_items(const void *items, size_t size, size_t first, size_t cou
 		__builtin_prefetch((const void *)((uintptr_t)items + (first + AHEAD) * size + at));
 }
 
-/* A router has just read these from its packets, so they must not come from memory when asked for.
- */
+/* A router has just read these from its packets, so they must be in the cache when asked for. */
 static void fetch_ahead(const struct packets *packets, size_t first, size_t count)
 {
 	const struct traffic *src = packets->src;

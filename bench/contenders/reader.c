@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Inline lookups, in a file of their own so that it is compiled as a caller's is: with plain -O2.
- */
+/* Inline lookups, in a file of their own to be compiled as a caller's are: with plain -O2. */
 #include "contenders/reader.h"
 
 #include <libfib/reader.h>

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Many small tables updated at once, as in a host of many VRFs. Each writer has tables of its own.
- */
+/* Many small tables updated at once, as in a host of many VRFs. Each writer has its own. */
 #include "experiments/experiments.h"
 
 #include "common/progress.h"

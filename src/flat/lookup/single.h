@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Single lookups, on the inline steps of <libfib/reader.h>. Only the rare cases need a stack frame.
- */
+/* Single lookups, on the inline steps of <libfib/reader.h>. Only rare cases need a stack frame. */
 #ifndef FIB_FLAT_LOOKUP_SINGLE_H
 #define FIB_FLAT_LOOKUP_SINGLE_H
 
