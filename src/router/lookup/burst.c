@@ -407,7 +407,10 @@ ALWAYS_INLINE void select_routes(struct burst *burst, bool v6)
 	if (is_mixed || !follow_lead(burst, v6, &walk, rules)) {
 		for (size_t i = 1; !is_mixed && i < burst->count; i++)
 			walk.rules[i] = rules;
-		(v6 ? walk_all6 : walk_all4)(burst, &walk);
+		if (!is_mixed && rules->count == 1 && rules->at->result == RESULT_UNRESOLVED)
+			burst->unresolved = whole;
+		else
+			(v6 ? walk_all6 : walk_all4)(burst, &walk);
 		if (unlikely(burst->unresolved))
 			warm_main(burst, v6);
 	}

@@ -136,8 +136,7 @@ void fib__decide_chunk(const struct fib_router *router, const struct fib_flow *f
 	}
 }
 
-/* A burst of one takes twice as long. Return: whether a plain route of the leading table decided.
- */
+/* One flow is too few for a burst. Return: whether a plain route of the leading table decided. */
 ALWAYS_INLINE bool decide_by_lead(const struct fib_router *router, bool v6,
 				  const struct fib_flow *flow, struct fib_decision *out)
 {
@@ -149,18 +148,19 @@ ALWAYS_INLINE bool decide_by_lead(const struct fib_router *router, bool v6,
 			      FOLLOW(family->ruled_links)
 				      ? link_find(router, flow->iif ? flow->iif : FIB_LOOPBACK)
 				      : NULL);
-	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF)) || rules->lead == NO_LEAD ||
-	    rules->guards || may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr))
+	if (unlikely(flow->oif | (flow->flags & FIB_FLOW_VRF) || rules->lead == NO_LEAD ||
+		     rules->guards ||
+		     may_be_local(screen_of(router, v6), v6, flow->dst.v6.s6_addr)))
 		return false;
 	const struct link_rule *lead = &rules->at[rules->lead];
 	const uint32_t value = best_value(lead->table, flow);
-	if (value == FIB_MISS) {
+	if (unlikely(value == FIB_MISS)) {
 		*out = (struct fib_decision){.error = -ENETUNREACH};
 		if (!lead_is_last(rules))
 			return false;
 	} else {
 		const struct route_attrs *attrs = attrs_at(router, value);
-		if (!attrs_are_plain(attrs) || may_suppress(lead, attrs))
+		if (unlikely(!attrs_are_plain(attrs) || may_suppress(lead, attrs)))
 			return false;
 		const struct adjacency *adjacency = FOLLOW(attrs->nexthop->only);
 		if (!adjacency)
@@ -175,14 +175,13 @@ ALWAYS_INLINE bool decide_by_lead(const struct fib_router *router, bool v6,
 int fib_router_lookup(const struct fib_router *router, const struct fib_flow *flow,
 		      struct fib_decision *out)
 {
-	const struct route_attrs *route;
 	read_section_enter(router->flavor);
 	const bool is_decided =
 		flow->family == AF_INET
 			? decide_by_lead(router, false, flow, out)
 			: flow->family == AF_INET6 && decide_by_lead(router, true, flow, out);
 	if (unlikely(!is_decided))
-		fib__decide_chunk(router, flow, out, &route, 1);
+		decide_in_full(router, flow, out);
 	read_section_leave(router->flavor);
 	return out->error;
 }

@@ -23,8 +23,8 @@ struct table_search {
 	const struct adjacency *adjacency;
 };
 
-static const struct adjacency *choose_adjacency(const struct table_search *search,
-						const struct nexthop *nexthop)
+ALWAYS_INLINE const struct adjacency *choose_adjacency(const struct table_search *search,
+						       const struct nexthop *nexthop)
 {
 	const struct flow_query *query = search->query;
 	if (query->for_gateway)
@@ -45,7 +45,7 @@ ALWAYS_INLINE bool fits_tos(const struct route_attrs *attrs, const struct fib_fl
 	return !attrs->tos || attrs->tos == (flow->tos & tos_bits);
 }
 
-static bool is_usable(struct table_search *search, uint32_t value)
+ALWAYS_INLINE bool is_usable(struct table_search *search, uint32_t value)
 {
 	const struct flow_query *query = search->query;
 	const struct route_attrs *attrs = attrs_at(query->router, value);
@@ -186,8 +186,9 @@ static bool search_merged(const struct flow_query *query, const struct family_st
 	return true;
 }
 
-static enum fib_verdict consult(const struct flow_query *query, const struct router_table *table,
-				bool wants_prefix, struct resolution *answer)
+ALWAYS_INLINE enum fib_verdict consult(const struct flow_query *query,
+				       const struct router_table *table, bool wants_prefix,
+				       struct resolution *answer)
 {
 	const struct family_state *family = &query->router->families[table->family == AF_INET6];
 	const bool merged = table_is_merged(query->router, table);

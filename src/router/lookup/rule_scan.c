@@ -48,20 +48,19 @@ ALWAYS_INLINE void intersect(struct rule_scan *scan, bool adds)
 
 /* A walk over the names of a link, and then over those of its VRF. */
 struct name_walk {
-	struct flow_side rest;
+	const struct link *link, *vrf;
 	size_t next;
 };
 
 /* Return: the id of the next name that some rule has, or 0. */
-static uint32_t next_name(struct name_walk *walk)
+ALWAYS_INLINE uint32_t next_name(struct name_walk *walk)
 {
-	while (walk->rest.link || walk->rest.vrf) {
-		const struct link *link = walk->rest.link;
+	while (walk->link || walk->vrf) {
+		const struct link *link = walk->link;
 		const struct altnames *others = link ? FOLLOW(link->altnames) : NULL;
 		const size_t at = walk->next++;
 		if (!link || at > (others ? others->count : 0)) {
-			*walk = (struct name_walk){
-				.rest.link = walk->rest.vrf == link ? NULL : walk->rest.vrf};
+			*walk = (struct name_walk){.link = walk->vrf == link ? NULL : walk->vrf};
 			continue;
 		}
 		const struct link_name *name = at ? others->at[at - 1] : FOLLOW(link->name);
@@ -78,10 +77,10 @@ static void intersect_by_names(struct rule_scan *scan)
 	bool adds = false;
 	if (!scan->has_links)
 		scan->has_links = flow_links_find(scan->router, scan->flow, &scan->links);
-	struct name_walk in = {.rest = scan->links.in};
+	struct name_walk in = {scan->links.in.link, scan->links.in.vrf, 0};
 	key->iif = next_name(&in);
 	do {
-		struct name_walk out = {.rest = scan->links.out};
+		struct name_walk out = {scan->links.out.link, scan->links.out.vrf, 0};
 		key->oif = next_name(&out);
 		do {
 			intersect(scan, adds);
