@@ -67,6 +67,7 @@ static struct answer ask_kernel(const struct run *run, const struct fib_flow *fl
 		.rtm_family = run->family, .rtm_dst_len = bits, .rtm_flags = RTM_F_FIB_MATCH};
 	mnl_attr_put(messages.last, RTA_DST, bits / 8, &flow->dst);
 	put_u32(&messages, RTA_MARK, flow->mark);
+	put_u32(&messages, RTA_UID, flow->uid);
 	mnl_attr_put_u8(messages.last, RTA_IP_PROTO, flow->ip_protocol);
 	if (flow->iif) {
 		header->rtm_src_len = bits;
