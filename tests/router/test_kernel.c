@@ -122,14 +122,6 @@ static bool routes_mention(const struct pair *p, const char *word)
 	return mentions(p, "route show table all", word);
 }
 
-/* Linux may refuse an IPv6 gateway if a rule suppresses the default route of the route's table. */
-static bool is_gateway_suppressed(const struct pair *p, const char *command, const char *theirs)
-{
-	return mentions(p, "rule show", "suppress") && p->family == AF_INET6 &&
-	       !strstr(command, " get") && strstr(command, " table ") && theirs &&
-	       strstr(theirs, strerror(EHOSTUNREACH));
-}
-
 /* Linux may take a rule for a duplicate of one that has more selectors. */
 static bool is_false_duplicate(const char *command, const char *theirs)
 {
@@ -168,8 +160,7 @@ static void compare(struct pair *p, uint8_t family, const char *command, int tri
 		theirs = without_differences(command, kernel_run(family, command));
 	}
 	p->has_ended = !theirs || strcmp(ours, theirs) != 0;
-	p->has_failed = p->has_ended && !is_gateway_suppressed(p, command, theirs) &&
-			!is_false_duplicate(command, theirs) &&
+	p->has_failed = p->has_ended && !is_false_duplicate(command, theirs) &&
 			!(p->may_keep_source && count_sources(ours) < count_sources(theirs)) &&
 			!(theirs && p->may_reorder && strlen(ours) == strlen(theirs) &&
 			  has_same_lines(ours, theirs));
@@ -234,6 +225,10 @@ static void ask(struct pair *p, const char *question)
 		return;
 	/* And behind a dead IPv6 route, it puts the interface before the metric. */
 	if (p->family == AF_INET6 && strstr(question, "if eth") && routes_mention(p, "dead"))
+		return;
+	/* And a blackhole object wins every tie of IPv6 routes. */
+	if (p->family == AF_INET6 && routes_mention(p, "nhid") &&
+	    mentions(p, "nexthop show", "blackhole"))
 		return;
 	snprintf(command, sizeof(command), "route get fibmatch %s", question);
 	char *match = router_run(p->script, p->family, command);

@@ -103,9 +103,10 @@ static int find_neighbour6(const struct fib_router *router, const struct path_us
 	struct resolution answer;
 	const struct router_table *own = table_find(router, AF_INET6, use->table);
 	if (!(fib__consult(&query, own, &answer) && is_direct(&answer, path->ifindex))) {
-		/* The rules see no input link, not even "lo". */
+		/* The rules see no input link, not even "lo", and as in Linux suppress nothing. */
 		flow.iif = UINT32_MAX;
 		query.for_gateway = false;
+		query.is_unsuppressed = true;
 		fib__resolve(&query, &answer);
 		if (!is_direct(&answer, path->ifindex))
 			return -EHOSTUNREACH;

@@ -261,7 +261,7 @@ static bool look_up(const struct flow_query *query, const struct rule *rule, con
 		rule->table ? rule->table : vrf->tables[query->flow->family == AF_INET6];
 	enum fib_verdict verdict =
 		consult(query, table, query->wants_prefix || rule->policy.suppress_length, answer);
-	if (verdict == FIB_VERDICT_ANSWERED && !answer->error)
+	if (verdict == FIB_VERDICT_ANSWERED && !answer->error && !query->is_unsuppressed)
 		verdict = suppress(&rule->policy, answer);
 	return conclude(query, table, verdict, answer);
 }

@@ -12,6 +12,7 @@ struct flow_query {
 	struct tracer *tracer;	   /* NULL unless the lookup is being explained */
 	bool wants_prefix;	   /* the answer's entry must be filled */
 	bool for_gateway;	   /* paths without carrier count too */
+	bool is_unsuppressed;	   /* rules suppress no answer */
 	uint8_t min_scope;
 };
 
