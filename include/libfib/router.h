@@ -394,7 +394,7 @@ FIB_API int fib_router_each_link(const struct fib_router *router, fib_link_fn *v
 FIB_API int fib_router_each_nexthop(const struct fib_router *router, uint32_t id,
 				    fib_nexthop_fn *visit, void *ctx);
 
-/** By link, then oldest first. It can give -ENOMEM. */
+/** By link, then oldest first; a promotion makes its subnet new. It can give -ENOMEM. */
 FIB_API int fib_router_each_address(const struct fib_router *router, uint32_t ifindex,
 				    fib_ifaddr_fn *visit, void *ctx);
 

@@ -91,6 +91,8 @@ static char *without_differences(const char *command, char *text)
 		cut(at, at + strlen("<redirect> "));
 	for (char *at = text; (at = strstr(at, "dead linkdown "));)
 		cut(at + strlen("dead "), at + strlen("dead linkdown "));
+	for (char *at = text; (at = strstr(at, "dead onlink linkdown "));)
+		cut(at + strlen("dead onlink "), at + strlen("dead onlink linkdown "));
 	for (char *at = text; (at = strstr(at, "linkdown ")); at++) {
 		const char *start = memrchr(text, '\n', (size_t)(at - text));
 		if ((!start || start[1] != '\t') && strchr(at, '\n')[1] == '\t')

@@ -329,6 +329,12 @@ int fib__connected_promote(struct fib_router *router, struct link *link,
 		else
 			change_origin(router, link, at, promoted(link, at, heir, &info));
 	}
+	/* As in Linux, the other subnets' addresses now come first as sources. */
+	for (struct link_address *at = heir; at && !error;
+	     at = fib__addresses_in_subnet(link, &subnet, at)) {
+		cds_list_del(&at->on_link);
+		cds_list_add_tail(&at->on_link, &link->addresses);
+	}
 	return error;
 }
 
