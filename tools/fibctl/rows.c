@@ -2,6 +2,7 @@
 /* The rows of standard input. */
 #include "fibctl/rows.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,7 +11,8 @@
 #include "common/progress.h"
 #include "routefile/input.h"
 
-#define MAX_ROW ((size_t)16 << 20)
+#define MAX_ROW	  ((size_t)16 << 20)
+#define PIPE_SIZE (1 << 20)
 
 /* A carriage return may stand inside a log's line, so it ends rows only where no line feed does. */
 static char row_end(const struct input *in)
@@ -50,6 +52,8 @@ bool rows_read(const struct row_handler *handler)
 	const char *error = input_open_plain(&in, STDIN_FILENO) < 0 ? in.error : NULL;
 	char end = '\0';
 
+	/* The answers to one read overfill the usual pipe. Only speed depends on this. */
+	(void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 	while (!error && !in.ended && !ferror(stdout)) {
 		if (input_window(&in).length > MAX_ROW) {
 			error = "the line is longer than 16 MiB";
