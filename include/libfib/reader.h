@@ -216,38 +216,43 @@ FIB_INLINE const uint32_t *fib_index_bucket(const struct fib_index *index, struc
 
 typedef uint32_t fib_index_row __attribute__((vector_size(16)));
 
-FIB_INLINE fib_index_row fib_index_load_row(const uint32_t *words)
+/* Rows go by pointer, as 32-bit x86 has no settled way to return a vector. */
+FIB_INLINE void fib_index_load_row(fib_index_row *row, const uint32_t *words)
 {
-	fib_index_row row;
-
 #ifdef FIB_INDEX_ATOMIC_LOADS
 	for (int i = 0; i < 4; i++)
-		row[i] = FIB_INDEX_READ(words[i]);
+		(*row)[i] = FIB_INDEX_READ(words[i]);
 #else
-	__builtin_memcpy(&row, words, sizeof(row));
+	__builtin_memcpy(row, words, sizeof(*row));
 #endif
-	return row;
+}
+
+/* Clear each lane of @found where @words does not have @word. */
+FIB_INLINE void fib_index_match_row(fib_index_row *found, const uint32_t *words, uint32_t word)
+{
+	fib_index_row row = {0};
+
+	fib_index_load_row(&row, words);
+	*found &= (fib_index_row)(row == word);
 }
 
 /* The next hop plus one of the host route to @key, or 0 if its @bucket does not have it. */
 FIB_INLINE uint32_t fib_index_probe(const uint32_t *bucket, struct fib_index_key key)
 {
-	fib_index_row found =
-		fib_index_load_row(bucket + (key.is_ipv6 ? 4 * FIB_INDEX_WAYS6 : FIB_INDEX_WAYS4));
+	fib_index_row found = {0};
 	uint64_t halves[2];
 
+	fib_index_load_row(&found, bucket + (key.is_ipv6 ? 4 * FIB_INDEX_WAYS6 : FIB_INDEX_WAYS4));
 #ifndef FIB_INDEX_ATOMIC_LOADS
 	/* Keys are read after their values. */
 	__asm__("" : "+r"(bucket) : "x"(found));
 #endif
-	found &= (fib_index_row)(fib_index_load_row(bucket) == (uint32_t)key.high);
+	fib_index_match_row(&found, bucket, (uint32_t)key.high);
 	if (key.is_ipv6) {
-		found &= (fib_index_row)(fib_index_load_row(bucket + FIB_INDEX_WAYS6) ==
-					 (uint32_t)(key.high >> 32));
-		found &= (fib_index_row)(fib_index_load_row(bucket + 2 * FIB_INDEX_WAYS6) ==
-					 (uint32_t)key.low);
-		found &= (fib_index_row)(fib_index_load_row(bucket + 3 * FIB_INDEX_WAYS6) ==
-					 (uint32_t)(key.low >> 32));
+		fib_index_match_row(&found, bucket + FIB_INDEX_WAYS6, (uint32_t)(key.high >> 32));
+		fib_index_match_row(&found, bucket + 2 * FIB_INDEX_WAYS6, (uint32_t)key.low);
+		fib_index_match_row(&found, bucket + 3 * FIB_INDEX_WAYS6,
+				    (uint32_t)(key.low >> 32));
 	}
 	__builtin_memcpy(halves, &found, sizeof(halves));
 	halves[0] |= halves[1];

@@ -75,7 +75,7 @@ test(
     files(meson.project_source_root() / 'docs/batch.md'),
     files('../docs/cut-block'),
   ],
-  suite: 'router',
+  suite: 'fibctl',
 )
 
 router_ip = find_program('ip', '/usr/sbin/ip', '/sbin/ip', required: false)

@@ -103,7 +103,7 @@ static void *read_router(void *arg)
 	for (size_t i = 0; !race->done; i = (i + 1) % FLOWS, race->rounds++) {
 		if (race->may_fail)
 			flows[i] = random_flow(&rng, flows[i].family);
-		flows[i].label = flows[i].src.v4.s_addr += 0x01000000;
+		flows[i].label = flows[i].src.v4.s_addr += htonl(1);
 		if (race->iif || race->may_fail)
 			race->wrong += count_refused(race, flows);
 		fib_router_read_lock(router);

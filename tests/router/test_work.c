@@ -211,7 +211,7 @@ static size_t work_for_tenants(uint32_t count, size_t *bytes)
 	for (uint32_t i = 0; i < count; i++)
 		add_tenant(router, i);
 	assert_int_equal(fib_router_barrier(router), 0);
-	*bytes = stats_of(router).bytes;
+	*bytes = (size_t)stats_of(router).bytes;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct fib_ifaddr address = {
 			.local = {nth_host(AF_INET6, 1).addr, 64, AF_INET6},

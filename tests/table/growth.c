@@ -83,7 +83,7 @@ static void last_codes_of_a_width_take_few_moves(void **state)
 	assert_int_equal(fib_add_bulk(rig->table, routes, LOADED, NULL), 0);
 	for (uint32_t i = LOADED; i < COUNT; i++) {
 		const size_t before = rig->allocator.allocated_bytes;
-		const size_t index = memory_of(rig->table).index;
+		const uint64_t index = memory_of(rig->table).index;
 		assert_int_equal(fib_add(rig->table, &routes[i]), 0);
 		moves += index && rig->allocator.allocated_bytes - before > index / 2;
 	}

@@ -19,7 +19,10 @@ ALWAYS_INLINE int word_at(const void *area, uint32_t slot, unsigned int width)
 /* The four words that begin at a slot. */
 ALWAYS_INLINE __m128i row_at(const uint32_t *area, uint32_t slot)
 {
-	return (__m128i)fib_index_load_row(area + slot);
+	fib_index_row row = {0};
+
+	fib_index_load_row(&row, area + slot);
+	return (__m128i)row;
 }
 
 #define SWAP_BYTES_PATTERN _mm_set_epi32(0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203)

@@ -37,8 +37,9 @@ ALWAYS_INLINE const uint32_t *choices_results(const struct choices *choices)
 /* It may say no where a later path has the link. */
 ALWAYS_INLINE bool choices_have_link(const struct choices *choices, uint32_t ifindex)
 {
-	const fib_index_row found = (fib_index_row)(fib_index_load_row(choices->links) == ifindex);
+	fib_index_row found = ~(fib_index_row){0};
 	uint64_t halves[2];
+	fib_index_match_row(&found, choices->links, ifindex);
 	memcpy(halves, &found, sizeof(halves));
 	return (halves[0] | halves[1]) && ifindex != NO_LINK;
 }
